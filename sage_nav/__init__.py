@@ -1,0 +1,1 @@
+"""Language-driven robot navigation on semantic 3D Gaussian maps."""

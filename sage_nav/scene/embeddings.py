@@ -1,0 +1,16 @@
+"""What a map keeps of its image-text encoder, so that common instructions never load the model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from sage_nav.geometry import Array
+
+
+@dataclass(frozen=True)
+class Embeddings:
+    encoder: str  # as in Settings.encoder
+    objects: Array  # [K, D] unit rows in the order of the map's objects; zero where an object was not seen
+    phrases: tuple[str, ...]  # the vocabulary
+    texts: Array  # [len(phrases), D] unit rows
+    feature_basis: Array  # [D, 32]: a Gaussian's features are its embedding times this

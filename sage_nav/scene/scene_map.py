@@ -1,0 +1,36 @@
+"""The map that serves the robot and the simulator."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import networkx as nx
+import numpy as np
+
+from sage_nav.geometry import Array
+from sage_nav.scene.embeddings import Embeddings
+from sage_nav.scene.floor_grid import FloorGrid
+from sage_nav.scene.things import Region, SceneObject
+from sage_nav.splats import Gaussians
+
+
+@dataclass(frozen=True)
+class SceneMap:
+    objects: tuple[SceneObject, ...] = ()
+    regions: tuple[Region, ...] = ()
+    floors: tuple[FloorGrid, ...] = ()  # by floor number; empty for a map made of labels alone
+    # Nodes are ids. Each edge has a `kind`: "adjacent" (region-region, with `length_m` and `via`, the x, y
+    # of the passage), "contains" (region-object) or "traversable" (object-object, with `length_m`).
+    graph: nx.Graph = field(default_factory=nx.Graph)
+    embeddings: Embeddings | None = None
+    map_from_source: Array = field(default_factory=lambda: np.eye(4))
+    map_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    gaussian_count: int = 0
+    read_gaussians: Callable[[], Gaussians] | None = None  # navigation needs none, so they load on demand
+
+    @cached_property
+    def gaussians(self) -> Gaussians | None:
+        return self.read_gaussians() if self.read_gaussians else None

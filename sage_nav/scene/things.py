@@ -1,0 +1,39 @@
+"""The objects and regions of a map. A labels file and `info --json` have the same shape."""
+
+from __future__ import annotations
+
+from pydantic import Field
+
+from sage_nav.geometry import Array, Pose2D
+from sage_nav.userfiles import StrictModel
+
+Point2 = tuple[float, float]
+Point3 = tuple[float, float, float]
+
+
+class SceneObject(StrictModel):
+    id: str  # readable and unique in the map, such as "chair_3"
+    label: str
+    center: Point3  # of the box
+    size: Point3 = (0.0, 0.0, 0.0)  # along the box's own axes
+    yaw: float = 0.0
+    attributes: tuple[str, ...] = ()  # colour names first
+    region: str | None = None
+    floor: int = 0
+    footprint: tuple[Point2, ...] = ()  # convex outline on the floor; empty means that of the box
+    color: tuple[int, int, int] | None = None  # sRGB
+    confidence: float | None = None  # of a label found from pixels; None where a person or a world gave it
+
+    def outline(self) -> Array:
+        """[K, 2] corners of the footprint."""
+        if self.footprint:
+            return Pose2D(0.0, 0.0).apply(self.footprint)
+        x, y = self.size[0] / 2, self.size[1] / 2
+        return Pose2D(self.center[0], self.center[1], self.yaw).apply([(-x, -y), (x, -y), (x, y), (-x, y)])
+
+
+class Region(StrictModel):
+    id: str
+    label: str
+    polygon: tuple[Point2, ...] = Field(min_length=3)
+    floor: int = 0

@@ -1,0 +1,33 @@
+"""The settings that the command line and the nodes share."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from sage_nav.userfiles import StrictModel, read_model
+
+Device = Literal["auto", "cpu", "cuda"]
+
+
+class LlmSettings(StrictModel):
+    """Any OpenAI-compatible endpoint. Nothing is sent anywhere unless a model is named here."""
+
+    model: str = Field(min_length=1)
+    base_url: str | None = None
+    timeout_s: float = Field(5.0, gt=0, le=120)
+
+
+class Settings(StrictModel):
+    encoder: str = "hf-hub:timm/ViT-B-16-SigLIP2"  # an open_clip name, NAME@PRETRAINED, or local-dir:FOLDER
+    device: Device = "auto"
+    llm: LlmSettings | None = None
+
+
+def load_settings(path: Path | None = None) -> Settings:
+    """From `path`, else from the file that SAGE_NAV_SETTINGS names, else the defaults."""
+    chosen = path or os.environ.get("SAGE_NAV_SETTINGS")
+    return read_model(Settings, Path(chosen)) if chosen else Settings()
