@@ -5,10 +5,19 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from sage_nav.geometry import Array
 
 SH_C0 = 0.28209479177387814
 FEATURE_SIZE = 32
+_MORTON_STEPS = (  # they spread 21 bits over every third place
+    (32, 0x1F00000000FFFF),
+    (16, 0x1F0000FF0000FF),
+    (8, 0x100F00F00F00F00F),
+    (4, 0x10C30C30C30C30C3),
+    (2, 0x1249249249249249),
+)
 
 
 @dataclass(frozen=True)
@@ -33,7 +42,21 @@ class Gaussians:
         """[N, 3] in [0, 1]."""
         return (0.5 + SH_C0 * self.sh[:, 0]).clip(0.0, 1.0)
 
+    def take(self, rows: Array) -> Gaussians:
+        """The Gaussians that an index array or a mask picks, with their features and object ids."""
+        return Gaussians(**{name: array[rows] for name, array in vars(self).items() if array is not None})
+
 
 def sh_from_colors(colors: Array) -> Array:
     """Degree-0 coefficients [N, 1, 3] of colours [N, 3] in [0, 1]."""
     return ((colors - 0.5) / SH_C0)[:, None].astype("float32")
+
+
+def spatial_order(points: Array) -> Array:
+    """The permutation [N] that sorts points [N, 3] along a Morton curve, so that runs of them are compact."""
+    lowest = points.min(axis=0, initial=0.0)
+    span = (points - lowest).max(initial=1.0)
+    cells = ((points - lowest) * ((2**21 - 2) / span)).astype(np.int64)
+    for shift, mask in _MORTON_STEPS:
+        cells = (cells | cells << shift) & mask
+    return np.argsort(cells[:, 0] | cells[:, 1] << 1 | cells[:, 2] << 2, kind="stable")
