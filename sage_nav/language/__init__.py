@@ -1,0 +1,16 @@
+"""Words to a `Query`, and the vocabulary of things that words can name."""
+
+from sage_nav.language.colors import color_names
+from sage_nav.language.lexicon import ObjectEntry, RoomEntry, Vocabulary, vocabulary
+from sage_nav.language.node_names import attributes_from_name, is_structure, label_from_name
+
+__all__ = [
+    "ObjectEntry",
+    "RoomEntry",
+    "Vocabulary",
+    "attributes_from_name",
+    "color_names",
+    "is_structure",
+    "label_from_name",
+    "vocabulary",
+]
