@@ -3,10 +3,17 @@
 from sage_nav.language.colors import color_names
 from sage_nav.language.lexicon import ObjectEntry, RoomEntry, Vocabulary, vocabulary
 from sage_nav.language.node_names import attributes_from_name, is_structure, label_from_name
+from sage_nav.language.query import Constraint, Description, Parser, Query, Relation, Step
 
 __all__ = [
+    "Constraint",
+    "Description",
     "ObjectEntry",
+    "Parser",
+    "Query",
+    "Relation",
     "RoomEntry",
+    "Step",
     "Vocabulary",
     "attributes_from_name",
     "color_names",

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 _IRREGULAR = {
     "people": "person", "men": "man", "women": "woman", "children": "child", "mice": "mouse", "feet": "foot",
-    "knives": "knife", "cacti": "cactus", "glasses": "glasses", "tvs": "tv", "pcs": "pc", "clothes": "clothes",
+    "knives": "knife", "cacti": "cactus", "glasses": "glasses", "tvs": "tv", "pcs": "pc",
 }  # fmt: skip
 _PLURAL_ENDINGS = (("lves", "lf"), ("aves", "af"), ("ies", "y"), ("atoes", "ato"))
 _WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")

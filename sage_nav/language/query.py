@@ -1,0 +1,92 @@
+"""What an instruction asks for. Both parsers produce it; it holds words, never coordinates."""
+
+from __future__ import annotations
+
+from typing import Literal, Protocol
+
+from pydantic import Field
+
+from sage_nav.errors import BadInput
+from sage_nav.userfiles import StrictModel
+
+MAX_INSTRUCTION_CHARS = 2000
+
+Action = Literal["go", "move", "turn", "stop", "wait", "go_back", "go_home", "follow"]
+Direction = Literal["forward", "backward", "left", "right"]
+RelationType = Literal[
+    # Hold between a thing and its anchors. The four sides, without an anchor, are the speaker's.
+    "near", "next_to", "between", "on", "under", "above", "inside", "with", "opposite",
+    "left_of", "right_of", "in_front_of", "behind", "far_from",
+    # Hold between a thing and its room.
+    "in_corner", "against_wall", "in_center",
+    # Pick one of several; distances are to the anchor, or without one to the speaker.
+    "nearest", "farthest", "biggest", "smallest", "tallest", "shortest", "highest", "lowest",
+    "leftmost", "rightmost", "middle",
+]  # fmt: skip
+
+
+class Relation(StrictModel):
+    type: RelationType
+    anchors: tuple[Description, ...] = ()
+    rank: int = Field(1, ge=1)  # 2 in "the second from the left"
+    negated: bool = False
+
+
+class Description(StrictModel):
+    """An object, or with no `object` a region. The region "room" is any region."""
+
+    region: str | None = None
+    object: str | None = None
+    floor: int | Literal["up", "down", "top"] | None = None
+    attributes: tuple[str, ...] = ()  # "not red" excludes
+    relations: tuple[Relation, ...] = ()
+    any: bool = False  # "a chair", "any chair": whichever is nearest will do
+
+
+class Step(Description):
+    """One thing to do. Only `go` and `follow` describe a place."""
+
+    action: Action = "go"
+    task: str | None = None  # what is to be done there ("dust", "bring"); the robot only drives
+    direction: Direction | None = None  # of a move or a turn
+    distance_m: float | None = Field(None, ge=0)
+    angle_rad: float | None = None  # of a turn, counter-clockwise
+    duration_s: float | None = Field(None, ge=0)  # of a wait
+
+
+class Constraint(StrictModel):
+    """A limit on how or when to travel. Whoever cannot honour it must refuse the whole query."""
+
+    type: Literal["avoid", "via", "condition", "time", "speed", "distance", "prohibition"]
+    text: str  # the words that state it
+    place: Description | None = None
+
+
+class Query(StrictModel):
+    status: Literal["ok", "not_navigation"]
+    steps: tuple[Step, ...] = ()
+    constraints: tuple[Constraint, ...] = ()
+    parser: Literal["builtin", "llm"] = "builtin"
+    notice: str | None = None  # why the configured parser was not used
+
+    @property
+    def subject(self) -> Step | None:
+        """The step that the errand is about: the first thing acted on or carried, else the last goal."""
+        goals = [step for step in self.steps if step.action == "go"]
+        return next((step for step in goals if step.task), goals[-1] if goals else None)
+
+
+class Parser(Protocol):
+    def parse(self, text: str) -> Query:
+        """Raises BadInput for empty or over-long text."""
+        ...
+
+
+def check_instruction(text: str) -> None:
+    if len(text) > MAX_INSTRUCTION_CHARS:
+        raise BadInput(f"the instruction has {len(text)} characters; the limit is {MAX_INSTRUCTION_CHARS}")
+    if not text.strip():
+        raise BadInput("the instruction is empty")
+
+
+Relation.model_rebuild()
