@@ -2,7 +2,28 @@
 
 from sage_nav.scene.embeddings import Embeddings
 from sage_nav.scene.floor_grid import FREE, OCCUPIED, UNSEEN, FloorGrid
+from sage_nav.scene.folder import check_destination
+from sage_nav.scene.labels import read_labels
+from sage_nav.scene.manifest import FORMAT_VERSION
+from sage_nav.scene.nav2 import read_nav2_map
 from sage_nav.scene.scene_map import SceneMap
-from sage_nav.scene.things import Region, SceneObject
+from sage_nav.scene.storage import load_map, save_map
+from sage_nav.scene.things import Region, SceneObject, new_ids
 
-__all__ = ["FREE", "OCCUPIED", "UNSEEN", "Embeddings", "FloorGrid", "Region", "SceneMap", "SceneObject"]
+__all__ = [
+    "FORMAT_VERSION",
+    "FREE",
+    "OCCUPIED",
+    "UNSEEN",
+    "Embeddings",
+    "FloorGrid",
+    "Region",
+    "SceneMap",
+    "SceneObject",
+    "check_destination",
+    "load_map",
+    "new_ids",
+    "read_labels",
+    "read_nav2_map",
+    "save_map",
+]

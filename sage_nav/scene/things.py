@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated
+
 from pydantic import Field
 
 from sage_nav.geometry import Array, Pose2D
 from sage_nav.userfiles import StrictModel
 
-Point2 = tuple[float, float]
-Point3 = tuple[float, float, float]
+Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]  # wide enough for UTM
+Point2 = tuple[Coordinate, Coordinate]
+Point3 = tuple[Coordinate, Coordinate, Coordinate]
 
 
 class SceneObject(StrictModel):
@@ -37,3 +42,15 @@ class Region(StrictModel):
     label: str
     polygon: tuple[Point2, ...] = Field(min_length=3)
     floor: int = 0
+
+
+def new_ids(labels: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """Readable ids such as "coffee_table_2", one for each label and none of them taken."""
+    used, counts, ids = set(taken), Counter[str](), []
+    for label in labels:
+        stem = "_".join(label.lower().split())
+        counts[stem] += 1
+        while f"{stem}_{counts[stem]}" in used:
+            counts[stem] += 1
+        ids.append(f"{stem}_{counts[stem]}")
+    return ids

@@ -1,0 +1,134 @@
+"""The scene graph of HOSG-Nav (section 3.3.4), with its three kinds of edge."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import shapely
+from PIL import Image, ImageDraw
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from sage_nav.geometry import Array, GridFrame
+from sage_nav.mapping.rooms import highest_contacts
+from sage_nav.robots import load_robot
+from sage_nav.scene import FREE, FloorGrid, Region, SceneObject
+
+_Edge = tuple[str, str, dict[str, Any]]
+_NEIGHBOURS = 6  # a fixed number keeps the graph linear in the objects, however closely they stand
+_LONGEST_HOP_M = 3.0
+_OWN_MARGIN_M = 0.15
+_THICKEST_WALL_M = 0.3
+_SHORTEST_BORDER_M = 0.6
+
+
+def build_graph(
+    objects: Sequence[SceneObject], regions: Sequence[Region], floors: Sequence[FloorGrid]
+) -> nx.Graph:
+    """Passages and hops are those of the default robot. Without a grid, outlines alone decide."""
+    graph = nx.Graph()
+    graph.add_nodes_from([item.id for item in objects] + [region.id for region in regions])
+    graph.add_edges_from(((item.region, item.id) for item in objects if item.region), kind="contains")
+    for floor in sorted({item.floor for item in objects} | {region.floor for region in regions}):
+        rooms = [region for region in regions if region.floor == floor]
+        things = [item for item in objects if item.floor == floor]
+        pairs = _near_pairs(things)
+        if floor < len(floors):
+            free = floors[floor].cells(load_robot()) == FREE
+            graph.add_edges_from(_passages(rooms, free, floors[floor].frame))
+            pairs = pairs[_clear_between(things, pairs, free, floors[floor])]
+        else:
+            graph.add_edges_from(_shared_borders(rooms))
+            pairs = pairs[[things[a].region == things[b].region for a, b in pairs]]
+        graph.add_edges_from(_traversable(things[a], things[b]) for a, b in pairs.tolist())
+    return graph
+
+
+def _adjacent(a: Region, b: Region, via: Sequence[float]) -> _Edge:
+    length_m = sum(math.dist(shapely.Polygon(region.polygon).centroid.coords[0], via) for region in (a, b))
+    x, y = (round(float(value), 3) for value in via)
+    return a.id, b.id, {"kind": "adjacent", "length_m": round(length_m, 3), "via": (x, y)}
+
+
+def _traversable(a: SceneObject, b: SceneObject) -> _Edge:
+    return a.id, b.id, {"kind": "traversable", "length_m": round(math.dist(a.center[:2], b.center[:2]), 3)}
+
+
+def _passages(regions: Sequence[Region], free: Array, frame: GridFrame) -> Iterator[_Edge]:
+    """Regions spread over the free cells between them; two that meet are joined at the widest place."""
+    if len(regions) < 2:
+        return
+    owners = Image.new("I", (frame.cols, frame.rows))
+    for number, region in sorted(
+        enumerate(regions, 1), key=lambda pair: -shapely.Polygon(pair[1].polygon).area
+    ):
+        # The margin keeps an outline drawn along a thin wall from claiming cells beyond it.
+        core = shapely.Polygon(region.polygon).buffer(-2 * frame.resolution_m, join_style="mitre")
+        for part in shapely.get_parts(
+            core.intersection(shapely.box(*frame.center_of([(0, 0), frame.shape]).flat))
+        ):
+            if part.area:
+                corners = frame.cell_of(shapely.get_coordinates(part))[:, ::-1]
+                ImageDraw.Draw(owners).polygon(corners.ravel().tolist(), number)
+    spread = _spread(np.asarray(owners) * free, free)
+    for a, b, cell in highest_contacts(spread, ndimage.distance_transform_edt(free)):
+        yield _adjacent(regions[a - 1], regions[b - 1], frame.center_of(divmod(cell, frame.cols)).tolist())
+
+
+def _spread(labels: Array, free: Array) -> Array:
+    """Give each free cell of label 0 the label that the fewest steps lead to."""
+    padded = np.pad(np.where(free, labels, -1), 1, constant_values=-1)
+    flat, stride = padded.ravel(), padded.shape[1]
+    front = np.flatnonzero(flat > 0)
+    while front.size:
+        reached = []
+        for step in (1, -1, stride, -stride):
+            sources = front[flat[front + step] == 0]
+            flat[sources + step] = flat[sources]
+            reached.append(sources + step)
+        front = np.concatenate(reached)
+    return padded[1:-1, 1:-1]
+
+
+def _shared_borders(regions: Sequence[Region]) -> Iterator[_Edge]:
+    shapes = [
+        shapely.Polygon(region.polygon).buffer(_THICKEST_WALL_M / 2, join_style="mitre") for region in regions
+    ]
+    for a, b in shapely.STRtree(shapes).query(np.array(shapes, dtype=object), "intersects").T:
+        border = shapes[a].intersection(shapes[b]) if a < b else None
+        if border and border.length / 2 >= _SHORTEST_BORDER_M + _THICKEST_WALL_M:
+            yield _adjacent(regions[a], regions[b], border.representative_point().coords[0])
+
+
+def _near_pairs(objects: Sequence[SceneObject]) -> Array:
+    """[P, 2] indices of each object and its nearest neighbours, each pair once."""
+    centers = np.reshape([item.center[:2] for item in objects], (-1, 2))
+    _, near = KDTree(centers).query(centers, _NEIGHBOURS + 1, distance_upper_bound=_LONGEST_HOP_M)
+    pairs = np.sort(np.column_stack([np.arange(len(centers)).repeat(_NEIGHBOURS + 1), near.ravel()]), axis=1)
+    return np.unique(pairs[(pairs[:, 0] < pairs[:, 1]) & (pairs[:, 1] < len(centers))], axis=0)
+
+
+def _clear_between(objects: Sequence[SceneObject], pairs: Array, free: Array, grid: FloorGrid) -> Array:
+    """[P] whether the line between two centres meets no wall, and no obstacle but the two objects."""
+    boxes = np.reshape([(*item.center[:2], *item.size[:2], item.yaw) for item in objects], (-1, 5))[pairs]
+    start, line = boxes[:, 0, :2], boxes[:, 1, :2] - boxes[:, 0, :2]
+    length_m = np.linalg.norm(line, axis=1)
+    turn = np.arctan2(line[:, 1], line[:, 0])[:, None] - boxes[..., 4]
+    along_axes = np.abs(np.stack([np.cos(turn), np.sin(turn)], axis=-1)).clip(1e-6)
+    own_m = ((boxes[..., 2:4] / 2 + _OWN_MARGIN_M) / along_axes).min(
+        axis=-1
+    )  # where the line leaves each box
+    clear = np.ones(len(pairs), bool)
+    for fraction in np.linspace(0, 1, math.ceil(2 * _LONGEST_HOP_M / grid.frame.resolution_m)):
+        cells = grid.frame.cell_of(start + fraction * line)
+        inside = grid.frame.contains(cells)
+        at = tuple((cells * inside[:, None]).T)
+        from_ends_m = length_m[:, None] * (fraction, 1 - fraction)
+        own = (from_ends_m <= own_m).any(axis=1)
+        in_own_wall = from_ends_m.min(axis=1) <= grid.frame.resolution_m  # a picture's centre is in its wall
+        clear &= inside & (free[at] | own & (~grid.wall[at] | in_own_wall))
+    return clear

@@ -1,0 +1,144 @@
+"""Finds rooms in a floor's grid: open spaces between walls, parted where they narrow to a doorway.
+
+The distance to the nearest wall peaks in the middle of each space and has a saddle in each doorway.
+Cells climb to their peak, and peaks join unless the saddle between them is shaped like a doorway.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import shapely
+from scipy import ndimage
+from scipy.cluster.hierarchy import DisjointSet
+
+from sage_nav.geometry import Array, GridFrame
+from sage_nav.scene import FloorGrid
+
+_WALL_GAP_M = 0.3  # narrower holes in a wall are faults of the scan
+_WIDEST_PILLAR_M = 0.9
+_UNSEEN_GAP_M = 1.5  # narrower unseen patches belong to the room around them
+_WIDEST_DOOR_M = 1.05
+_WIDEST_OPENING_M = 2.0
+_NARROWEST_ROOM_M = 0.85
+_SMALLEST_ROOM_M2 = 1.8
+_LEAST_SEEN_FLOOR_M2 = 0.7
+
+
+def find_rooms(grid: FloorGrid) -> list[Array]:
+    """The outline [K, 2] of each room, largest first. Furniture parts no room; only walls do."""
+    cell_m = grid.frame.resolution_m
+    seen_floor = ~np.isnan(grid.floor_z) & ~grid.wall
+    walls = _dividing_walls(grid.wall, cell_m)
+    indoors = _close(seen_floor | grid.wall | np.isfinite(grid.obstacle_m), _UNSEEN_GAP_M / cell_m)
+    width_m = 2 * cell_m * ndimage.distance_transform_edt(np.pad(~walls, 1))[1:-1, 1:-1] - cell_m
+    basins, peaks_m = _climb(width_m, ndimage.binary_fill_holes(indoors) & ~walls)
+    rooms = _join_basins(basins, peaks_m, width_m, cell_m)
+
+    seen_m2 = np.bincount(rooms[seen_floor], minlength=rooms.max() + 1) * cell_m**2
+    outlines = [
+        _outline(rooms[box] == room, box, grid.frame)
+        for room, box in enumerate(ndimage.find_objects(rooms), start=1)
+        if box
+        and seen_m2[room] >= _LEAST_SEEN_FLOOR_M2
+        and width_m[box][rooms[box] == room].max() >= _NARROWEST_ROOM_M
+    ]
+    return [np.array(shape.exterior.coords[:-1]) for shape in sorted(outlines, key=lambda shape: -shape.area)]
+
+
+def _close(mask: Array, gap_cells: float) -> Array:
+    """Fill gaps up to this width."""
+    size = 2 * round(gap_cells / 2) + 1
+    closed = ndimage.grey_closing(np.pad(mask, size), size=size)
+    return closed[size:-size, size:-size]
+
+
+def _dividing_walls(wall: Array, cell_m: float) -> Array:
+    """The walls with their small holes mended, and without free-standing pillars."""
+    mended = _close(wall, _WALL_GAP_M / cell_m)
+    pieces, _ = ndimage.label(
+        ndimage.maximum_filter(mended, round(_WALL_GAP_M / cell_m) | 1), np.ones((3, 3))
+    )
+    spans_m = [max(pieces[box].shape) * cell_m - _WALL_GAP_M for box in ndimage.find_objects(pieces)]
+    dividing = mended & (np.array([0.0, *spans_m]) > _WIDEST_PILLAR_M)[pieces]
+    # Thicken corner-to-corner steps, so that no diagonal move passes through a slanted wall.
+    dividing[:-1, 1:] |= dividing[:-1, :-1] & dividing[1:, 1:] & ~dividing[1:, :-1]
+    dividing[:-1, :-1] |= dividing[:-1, 1:] & dividing[1:, :-1] & ~dividing[1:, 1:]
+    return dividing
+
+
+def _climb(height: Array, inside: Array) -> tuple[Array, Array]:
+    """Each inside cell's number, from 1, of the peak that steepest ascent leads to; and the peaks' heights."""
+    padded = np.pad(np.where(inside, height, -np.inf), 1, constant_values=-np.inf).ravel()
+    stride = height.shape[1] + 2
+    cells = np.flatnonzero(padded > -np.inf)
+    uphill, steepest, here = np.arange(padded.size), np.zeros(len(cells)), padded[cells]
+    for row, col in np.argwhere(np.ones((3, 3))) - 1:
+        step = row * stride + col
+        # The tiny tilt leads each level ridge to one end.
+        slope = (padded[cells + step] - here) / (math.hypot(row, col) or 1) + 1e-12 * step
+        steeper = slope > steepest
+        uphill[cells[steeper]], steepest[steeper] = cells[steeper] + step, slope[steeper]
+    while not np.array_equal(further := uphill[uphill[cells]], uphill[cells]):
+        uphill[cells] = further
+    peaks, basin_of_cell = np.unique(uphill[cells], return_inverse=True)
+    basins = np.zeros(height.shape, np.int64)
+    basins[inside] = basin_of_cell + 1
+    return basins, np.concatenate([[0.0], padded[peaks]])
+
+
+def highest_contacts(labels: Array, height: Array) -> list[tuple[int, int, int]]:
+    """Each two positive labels that touch, and the flat index of their highest contact; highest first."""
+    index = np.arange(labels.size).reshape(labels.shape)
+    contacts = []
+    for near, far in ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:])):
+        touch = (labels[near] != labels[far]) & (labels[near] > 0) & (labels[far] > 0)
+        contacts.append(np.column_stack([index[near][touch], index[far][touch]]))
+    cells = np.concatenate(contacts)
+    cells = cells[np.argsort(-height.ravel()[cells].min(axis=1), kind="stable")]
+    lower = np.take_along_axis(cells, height.ravel()[cells].argmin(axis=1)[:, None], axis=1)
+    pairs = np.sort(labels.ravel()[cells], axis=1)
+    first = np.sort(np.unique(pairs, axis=0, return_index=True)[1])
+    return [(a, b, cell) for a, b, cell in np.hstack([pairs, lower])[first].tolist()]
+
+
+def _join_basins(basins: Array, peaks_m: Array, width_m: Array, cell_m: float) -> Array:
+    """Number each cell by its room. Wide saddles go first, so a doorway is judged between whole spaces."""
+    saddles = [(a, b, float(width_m.flat[cell])) for a, b, cell in highest_contacts(basins, width_m)]
+    spaces = DisjointSet(range(len(peaks_m)))
+    widest_m, area_m2 = peaks_m.tolist(), (np.bincount(basins.ravel()) * cell_m**2).tolist()
+    for joining_nooks in (False, True):
+        for first, second, saddle_m in saddles:
+            a, b = spaces[first], spaces[second]
+            if joining_nooks:
+                join = (
+                    min(area_m2[a], area_m2[b]) < _SMALLEST_ROOM_M2
+                    or min(widest_m[a], widest_m[b]) < _NARROWEST_ROOM_M
+                )
+            else:
+                join = not _is_doorway(saddle_m, *sorted((widest_m[a], widest_m[b])))
+            if join and spaces.merge(a, b):
+                widest_m[spaces[a]], area_m2[spaces[a]] = (
+                    max(widest_m[a], widest_m[b]),
+                    area_m2[a] + area_m2[b],
+                )
+    return np.array([spaces[basin] for basin in range(len(peaks_m))])[basins]
+
+
+def _is_doorway(gap_m: float, narrower_side_m: float, wider_side_m: float) -> bool:
+    """A door needs only to be narrower than both sides; a wider opening must be clearly so."""
+    if gap_m <= _WIDEST_DOOR_M:
+        return gap_m < 0.88 * narrower_side_m and gap_m < 0.7 * wider_side_m
+    return gap_m <= _WIDEST_OPENING_M and gap_m < 0.88 * narrower_side_m and gap_m < 0.55 * wider_side_m
+
+
+def _outline(mask: Array, box: tuple[slice, slice], frame: GridFrame) -> shapely.Polygon:
+    edges = np.argwhere(np.diff(mask, axis=1, prepend=False, append=False)) + np.array(
+        [box[0].start, box[1].start]
+    )
+    starts, ends = edges[::2], edges[1::2]
+    runs = shapely.union_all(shapely.box(starts[:, 1], starts[:, 0], ends[:, 1], ends[:, 0] + 1))
+    largest = max(shapely.get_parts(runs), key=lambda part: part.area)
+    smooth = shapely.Polygon(largest.exterior).simplify(1.2)
+    return shapely.transform(smooth, lambda cells: (cells * frame.resolution_m + frame[:2]).round(4))

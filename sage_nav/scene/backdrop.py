@@ -1,0 +1,60 @@
+"""What lies under the drawing in a map's picture: its Gaussians from above, or its grid."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import ndimage
+
+from sage_nav.geometry import Array, GridFrame
+from sage_nav.robots import load_robot
+from sage_nav.scene.floor_grid import FREE, OCCUPIED, FloorGrid
+from sage_nav.splats import Gaussians
+
+PAPER = (236, 238, 241)
+_FREE, _FURNITURE, _WALL = (255, 255, 255), (158, 165, 176), (43, 48, 58)
+_CUT_HEIGHT_M = 1.9  # under door lintels and ceiling lamps
+_SKIN_M = 0.04
+
+
+def grid_from_above(grid: FloorGrid) -> Array:
+    """[rows, cols, 4] RGBA, transparent where nothing was seen."""
+    cells = grid.cells(load_robot())
+    rgba = np.full((*cells.shape, 4), (*PAPER, 0), np.uint8)
+    rgba[cells == FREE] = (*_FREE, 255)
+    rgba[cells == OCCUPIED] = (*_FURNITURE, 255)
+    return rgba
+
+
+def walls_from_above(grid: FloorGrid) -> Array:
+    """[rows, cols, 4] RGBA, transparent but for the walls."""
+    rgba = np.full((*grid.frame.shape, 4), (*_WALL, 0), np.uint8)
+    rgba[grid.wall, 3] = 255
+    return rgba
+
+
+def gaussians_from_above(gaussians: Gaussians, floor_z: float, view: GridFrame) -> tuple[Array, GridFrame]:
+    """RGBA of the topmost surface under the cut, on a grid as fine as the Gaussians allow, and that grid."""
+    spacing_m = 1.5 * float(np.median(gaussians.scales_m.max(axis=1)))
+    cell_m = max(spacing_m, view.resolution_m)
+    rows, cols = (int(np.ceil(n * view.resolution_m / cell_m)) for n in view.shape)
+    frame = GridFrame(view.origin_x, view.origin_y, cell_m, rows, cols)
+
+    cells, heights = frame.cell_of(gaussians.means[:, :2]), gaussians.means[:, 2] - floor_z
+    shown = frame.contains(cells) & (gaussians.opacities > 0.3) & (heights > -0.3) & (heights < _CUT_HEIGHT_M)
+    index, heights = np.ravel_multi_index(tuple(cells[shown].T), frame.shape), heights[shown]
+    top = np.full(rows * cols, -1.0, heights.dtype)
+    np.maximum.at(top, index, heights)
+    on_top = heights > top[index] - _SKIN_M
+    counts = np.bincount(index[on_top], minlength=top.size)
+    sums = [
+        np.bincount(index[on_top], channel, top.size) for channel in gaussians.base_colors[shown][on_top].T
+    ]
+    colors = (np.column_stack(sums) / counts.clip(1)[:, None]).reshape(rows, cols, 3)
+
+    # Cells between Gaussians take the nearest colour; shade beside tall things gives the picture depth.
+    hit = counts.reshape(frame.shape) > 0
+    nearest = tuple(ndimage.distance_transform_edt(~hit, return_distances=False, return_indices=True))
+    relief = top.reshape(frame.shape)[nearest]
+    shade = 1 - (ndimage.gaussian_filter(relief, 0.07 / cell_m) - relief).clip(0, 0.35)
+    covered = ndimage.grey_closing(hit, size=5)
+    return (np.dstack([colors[nearest] * shade[..., None], covered]) * 255).astype(np.uint8), frame

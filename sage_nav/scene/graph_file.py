@@ -1,0 +1,66 @@
+"""`graph.json`: objects, regions and edges in networkx's node-link form."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import networkx as nx
+from pydantic import Field
+
+from sage_nav.errors import BadInput
+from sage_nav.scene.scene_map import SceneMap
+from sage_nav.scene.things import Point2, Region, SceneObject
+from sage_nav.userfiles import StrictModel, read_model
+
+
+class _ObjectNode(StrictModel):
+    id: str
+    object: SceneObject
+
+
+class _RegionNode(StrictModel):
+    id: str
+    region: Region
+
+
+class _Edge(StrictModel):
+    source: str
+    target: str
+    kind: Literal["adjacent", "contains", "traversable"]
+    length_m: float | None = None
+    via: Point2 | None = None
+
+
+class _NodeLink(StrictModel):
+    directed: Literal[False] = False
+    multigraph: Literal[False] = False
+    graph: dict[str, str] = Field(default_factory=dict)
+    nodes: list[Annotated[_ObjectNode | _RegionNode, Field(union_mode="left_to_right")]]
+    edges: list[_Edge]
+
+
+def write_graph(path: Path, scene: SceneMap) -> None:
+    document = _NodeLink(
+        nodes=[
+            *(_ObjectNode(id=item.id, object=item) for item in scene.objects),
+            *(_RegionNode(id=region.id, region=region) for region in scene.regions),
+        ],
+        edges=[_Edge(source=a, target=b, **data) for a, b, data in scene.graph.edges(data=True)],
+    )
+    path.write_text(document.model_dump_json(exclude_none=True), encoding="utf-8")
+
+
+def read_graph(path: Path) -> tuple[tuple[SceneObject, ...], tuple[Region, ...], nx.Graph]:
+    document = read_model(_NodeLink, path)
+    objects = tuple(node.object for node in document.nodes if isinstance(node, _ObjectNode))
+    regions = tuple(node.region for node in document.nodes if isinstance(node, _RegionNode))
+    graph = nx.Graph()
+    graph.add_nodes_from([item.id for item in objects] + [region.id for region in regions])
+    graph.add_edges_from(
+        (edge.source, edge.target, edge.model_dump(exclude={"source", "target"}, exclude_none=True))
+        for edge in document.edges
+    )
+    if len(graph) != len(document.nodes):
+        raise BadInput(f"{path}: an id is used twice, or an edge names a node that is not there")
+    return objects, regions, graph

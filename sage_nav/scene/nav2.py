@@ -1,0 +1,143 @@
+"""Nav2's `map.yaml` and its image, read and written as nav2_map_server does."""
+
+from __future__ import annotations
+
+import logging
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+import yaml
+from PIL import Image
+from pydantic import BeforeValidator, ConfigDict, Field
+from scipy import ndimage
+
+from sage_nav.errors import BadInput
+from sage_nav.geometry import Array, GridFrame, Pose2D
+from sage_nav.robots import RobotProfile
+from sage_nav.scene.floor_grid import FREE, OCCUPIED, UNSEEN, FloorGrid
+from sage_nav.scene.things import Coordinate
+from sage_nav.userfiles import StrictModel, read_model
+
+MAX_CELLS = 64_000_000
+_LONGEST_FURNITURE_M = 2.5
+_SHORTEST_WALL_M = 0.8
+_THICKEST_WALL_M = 0.35
+_log = logging.getLogger(__name__)
+
+
+class _MapYaml(StrictModel):
+    model_config = ConfigDict(extra="ignore")  # as Nav2 does; other tools add keys of their own
+
+    image: str = Field(min_length=1)
+    mode: Annotated[Literal["trinary", "scale", "raw"], BeforeValidator(lambda v: str(v).lower())] = "trinary"
+    resolution: float = Field(ge=0.001, le=2)
+    origin: tuple[Coordinate, Coordinate, float]
+    negate: bool
+    occupied_thresh: float = Field(ge=0, le=1)
+    free_thresh: float = Field(ge=0, le=1)
+
+
+def read_nav2_map(path: str | Path) -> FloorGrid:
+    """The map as a level floor whose free cells are free at any height."""
+    meta = read_model(_MapYaml, Path(path))
+    if meta.free_thresh > meta.occupied_thresh:
+        raise BadInput(f"{path}: free_thresh is above occupied_thresh")
+    cells = _classify(*_read_image(Path(path).parent / Path(meta.image).expanduser()), meta)[::-1]
+    if not (cells == FREE).any():
+        raise BadInput(f"{path} has no free cell: check negate and free_thresh")
+    origin = Pose2D(*meta.origin)
+    frame = GridFrame(origin.x, origin.y, meta.resolution, *cells.shape)
+    if origin.yaw:
+        _log.warning(
+            f"{path}: the map is turned by its origin's yaw of {origin.yaw:g} rad. Nav2's static layer "
+            "ignores that yaw, so give Nav2 the imported map's map.yaml in place of this one."
+        )
+        cells, frame = _turn(cells, origin, meta.resolution)
+    free, occupied = cells == FREE, cells == OCCUPIED
+    return FloorGrid(
+        frame,
+        floor_z=np.where(free, np.float32(0), np.float32("nan")),
+        clear_m=np.where(free, np.float32("inf"), np.float32(0)),
+        obstacle_m=np.where(occupied, np.float32(0), np.float32("inf")),
+        wall=_likely_walls(occupied, meta.resolution),
+    )
+
+
+def write_nav2_map(path: Path, grid: FloorGrid, robot: RobotProfile) -> None:
+    """Write `path` and a PGM image beside it, with this robot's free cells."""
+    cells, image = grid.cells(robot), path.with_suffix(".pgm")
+    Image.fromarray(np.select([cells == FREE, cells == OCCUPIED], [254, 0], 205).astype(np.uint8)[::-1]).save(
+        image
+    )
+    meta = _MapYaml(
+        image=image.name,
+        resolution=grid.frame.resolution_m,
+        origin=(grid.frame.origin_x, grid.frame.origin_y, 0.0),
+        negate=False,
+        occupied_thresh=0.65,
+        free_thresh=0.196,  # just under grey 205, which would otherwise reload as free
+    )
+    content = meta.model_dump(mode="json") | {"negate": 0}
+    path.write_text(yaml.safe_dump(content, sort_keys=False, default_flow_style=None), encoding="utf-8")
+
+
+def _read_image(path: Path) -> tuple[Array, Array]:
+    """Grey levels from 0 to 255, and whether each pixel is opaque."""
+    try:
+        with Image.open(path) as image:
+            if image.width * image.height > MAX_CELLS:
+                raise BadInput(f"{path} has more than the limit of {MAX_CELLS:,} cells")
+            if image.mode.startswith("I"):  # 16 bits
+                return np.asarray(image) / 257, np.ones((image.height, image.width), bool)
+            rgba = np.asarray(image.convert("RGBA"))
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise BadInput(f"cannot read the map's image {path}: {error}") from error
+    return rgba[..., :3].mean(axis=2), rgba[..., 3] == 255
+
+
+def _classify(grey: Array, opaque: Array, meta: _MapYaml) -> Array:
+    """A cell between the thresholds is unseen in every mode, since only a free one may be driven on."""
+    if meta.mode == "raw":
+        occupancy, known = grey.round() / 100, grey.round() <= 100
+    else:
+        occupancy, known = (grey if meta.negate else 255 - grey) / 255, opaque
+    cells = np.full(grey.shape, UNSEEN, np.int8)
+    cells[known & (occupancy <= meta.free_thresh)] = FREE
+    cells[known & (occupancy >= meta.occupied_thresh)] = OCCUPIED
+    return cells
+
+
+def _turn(cells: Array, origin: Pose2D, resolution_m: float) -> tuple[Array, GridFrame]:
+    """The same map on a grid along the map frame's axes. No obstacle is lost between samples."""
+    height_m, width_m = np.multiply(cells.shape, resolution_m)
+    corners = origin.apply([(0, 0), (width_m, 0), (width_m, height_m), (0, height_m)])
+    frame = GridFrame.covering(corners, resolution_m, margin_m=-resolution_m / 4)
+    if frame.rows * frame.cols > MAX_CELLS:
+        raise BadInput(f"turned by its origin's yaw, the map has more than the limit of {MAX_CELLS:,} cells")
+    source = GridFrame(0.0, 0.0, resolution_m, *cells.shape)
+    first, below, beside = (
+        origin.inverse().apply(frame.center_of([(0, 0), (1, 0), (0, 1)]))[:, ::-1] / resolution_m
+    )
+    steps = np.column_stack([below - first, beside - first])
+    turned = ndimage.affine_transform(
+        cells, steps, first - 0.5, frame.shape, order=0, mode="grid-constant", cval=UNSEEN
+    )
+    obstacles = frame.cell_of(origin.apply(source.center_of(np.argwhere(cells == OCCUPIED))))
+    turned[tuple(obstacles[frame.contains(obstacles)].T)] = OCCUPIED
+    return turned, frame
+
+
+def _likely_walls(occupied: Array, resolution_m: float) -> Array:
+    """Occupied patches that are too long to be furniture, or are thin lines."""
+    patches, count = ndimage.label(ndimage.maximum_filter(occupied, size=3), np.ones((3, 3)))
+    is_wall = np.zeros(count + 1, bool)
+    for label, box in enumerate(ndimage.find_objects(patches), start=1):
+        length_m = (max(patches[box].shape) - 2) * resolution_m
+        if _SHORTEST_WALL_M <= length_m < _LONGEST_FURNITURE_M:
+            points = np.argwhere((patches[box] == label) & occupied[box]) * resolution_m
+            across = np.linalg.eigh(np.cov(points.T))[1][:, 0]
+            is_wall[label] = np.ptp(points @ across) <= _THICKEST_WALL_M
+        else:
+            is_wall[label] = length_m >= _LONGEST_FURNITURE_M
+    return occupied & is_wall[patches]

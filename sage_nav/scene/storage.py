@@ -1,0 +1,172 @@
+"""Saves and loads maps. docs/files.md describes the format."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import zipfile
+import zlib
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sage_nav.errors import BadInput
+from sage_nav.geometry import Array, GridFrame
+from sage_nav.robots import load_robot
+from sage_nav.scene.embeddings import Embeddings
+from sage_nav.scene.floor_grid import FloorGrid
+from sage_nav.scene.folder import MapFolder, describe_file, replacing_map
+from sage_nav.scene.graph_file import read_graph, write_graph
+from sage_nav.scene.manifest import MANIFEST, FloorEntry, Manifest, floor_file
+from sage_nav.scene.nav2 import write_nav2_map
+from sage_nav.scene.picture import draw_map
+from sage_nav.scene.scene_map import SceneMap
+from sage_nav.splats import Gaussians, read_splats, spatial_order, write_splats
+
+MAX_UNPACKED_BYTES = 4 * 2**30
+_GRID_LAYERS = {"floor_z": np.float32, "clear_m": np.float32, "obstacle_m": np.float32, "wall": np.bool_}
+_PACKAGE = Path(__file__).parents[1]
+
+
+def save_map(scene: SceneMap, path: str | Path, *, compressed: bool = False) -> None:
+    """Write a map, all or nothing. `compressed` reorders the Gaussians and rounds them to 16 bytes."""
+    with replacing_map(Path(path)) as folder:
+        write_graph(folder / "graph.json", scene)
+        for floor, grid in enumerate(scene.floors):
+            layers = {name: getattr(grid, name).astype(dtype) for name, dtype in _GRID_LAYERS.items()}
+            np.savez_compressed(folder / floor_file("grid.npz", floor), **layers)
+            write_nav2_map(folder / floor_file("map.yaml", floor), grid, load_robot())
+        for floor in range(max(len(scene.floors), 1)):
+            draw_map(scene, floor=floor).save(folder / floor_file("map.png", floor))
+        if scene.embeddings:
+            _write_embeddings(folder, scene.embeddings)
+        if scene.gaussians:
+            _write_gaussians(folder, scene.gaussians, compressed)
+        _write_manifest(folder, scene)
+
+
+def load_map(path: str | Path) -> SceneMap:
+    """The map in a folder, or for the string "demo" the demo home. Its Gaussians are read on first use."""
+    with _reading(path):
+        folder = MapFolder.open(_demo_folder() if path == "demo" else Path(path))
+        manifest = folder.manifest
+        objects, regions, graph = read_graph(folder.file("graph.json"))
+        floors = tuple(_read_grid(folder, floor) for floor in range(len(manifest.floors)))
+        embeddings = _read_embeddings(folder, manifest.encoder, len(objects)) if manifest.encoder else None
+        if manifest.gaussians:
+            folder.file("gaussians.ply", check_content=False)
+            folder.file("features.npz", check_content=False)
+        folder.check_unchanged()
+    return SceneMap(
+        objects=objects,
+        regions=regions,
+        floors=floors,
+        graph=graph,
+        embeddings=embeddings,
+        map_from_source=np.array(manifest.map_from_source),
+        map_id=manifest.map_id,
+        gaussian_count=manifest.gaussians,
+        read_gaussians=partial(_read_gaussians, folder) if manifest.gaussians else None,
+    )
+
+
+def _demo_folder() -> Path:
+    installed = _PACKAGE / "maps" / "demo"
+    return installed if installed.is_dir() else _PACKAGE.parent / "maps" / "demo"
+
+
+@contextlib.contextmanager
+def _reading(path: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, LookupError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise BadInput(f"cannot read the map at {path}: {error}") from error
+
+
+def _write_manifest(folder: Path, scene: SceneMap) -> None:
+    frames = [grid.frame for grid in scene.floors]
+    manifest = Manifest(
+        map_id=scene.map_id,
+        encoder=scene.embeddings.encoder if scene.embeddings else None,
+        map_from_source=scene.map_from_source.tolist(),
+        gaussians=len(scene.gaussians or ()),
+        floors=tuple(
+            FloorEntry(origin=(f.origin_x, f.origin_y), resolution_m=f.resolution_m) for f in frames
+        ),
+        files={path.name: describe_file(path) for path in sorted(folder.iterdir())},
+    )
+    (folder / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def _read_arrays(folder: MapFolder, name: str) -> dict[str, Array]:
+    with zipfile.ZipFile(folder.file(name)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise folder.broken(f"{name} unpacks to more than {MAX_UNPACKED_BYTES // 2**30} GB")
+        return {
+            member.removesuffix(".npy"): np.lib.format.read_array(archive.open(member), allow_pickle=False)
+            for member in archive.namelist()
+        }
+
+
+def _read_grid(folder: MapFolder, floor: int) -> FloorGrid:
+    name, entry = floor_file("grid.npz", floor), folder.manifest.floors[floor]
+    arrays = _read_arrays(folder, name)
+    layers: dict[str, Array] = {
+        layer: arrays[layer].astype(dtype, copy=False) for layer, dtype in _GRID_LAYERS.items()
+    }
+    if layers["wall"].ndim != 2 or len({layer.shape for layer in layers.values()}) != 1:
+        raise folder.broken(f"the layers of {name} are not grids of one size")
+    rows, cols = layers["wall"].shape
+    return FloorGrid(GridFrame(*entry.origin, entry.resolution_m, rows, cols), **layers)
+
+
+def _write_embeddings(folder: Path, embeddings: Embeddings) -> None:
+    np.savez(
+        folder / "embeddings.npz",
+        objects=embeddings.objects.astype(np.float16),
+        phrases=np.array(embeddings.phrases, dtype=str),
+        texts=embeddings.texts.astype(np.float16),
+        feature_basis=embeddings.feature_basis.astype(np.float32),
+    )
+
+
+def _read_embeddings(folder: MapFolder, encoder: str, object_count: int) -> Embeddings:
+    arrays = _read_arrays(folder, "embeddings.npz")
+    objects, texts, basis = (
+        arrays[name].astype(np.float32) for name in ("objects", "texts", "feature_basis")
+    )
+    phrases = tuple(arrays["phrases"].tolist())
+    if objects.shape != (object_count, len(basis)) or texts.shape != (len(phrases), len(basis)):
+        raise folder.broken("embeddings.npz does not match the objects and phrases")
+    return Embeddings(encoder, objects, phrases, texts, basis)
+
+
+def _write_gaussians(folder: Path, gaussians: Gaussians, compressed: bool) -> None:
+    if compressed:
+        gaussians = gaussians.take(spatial_order(gaussians.means))
+    write_splats(folder / "gaussians.ply", gaussians, compressed=compressed)
+    arrays: dict[str, Any] = {}
+    if gaussians.features is not None:
+        # Whole segments share one feature vector, so each distinct row is stored once.
+        features = np.ascontiguousarray(gaussians.features, np.float16)
+        rows_as_bytes = features.view(f"V{features[0].nbytes}").ravel()
+        _, first, index = np.unique(rows_as_bytes, return_index=True, return_inverse=True)
+        arrays |= {"palette": features[first], "palette_index": index.astype(np.int32)}
+    if gaussians.object_ids is not None:
+        arrays["object_ids"] = gaussians.object_ids.astype(np.int32)
+    np.savez_compressed(folder / "features.npz", **arrays)
+
+
+def _read_gaussians(folder: MapFolder) -> Gaussians:
+    with _reading(folder.path):
+        gaussians = read_splats(folder.file("gaussians.ply"))
+        arrays = _read_arrays(folder, "features.npz")
+        folder.check_unchanged()
+        features = arrays["palette"][arrays["palette_index"]] if "palette" in arrays else None
+    object_ids = arrays.get("object_ids")
+    if any(len(x) != folder.manifest.gaussians for x in (gaussians, features, object_ids) if x is not None):
+        raise folder.broken("gaussians.ply and features.npz do not hold the stated number of Gaussians")
+    return dataclasses.replace(gaussians, features=features, object_ids=object_ids)
