@@ -21,15 +21,20 @@ class StrictModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-def read_document(path: Path) -> Any:
-    """The content of a `.json` file, or of a YAML file under any other name."""
+def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise BadInput(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB")
-        content = path.read_bytes()
-        return json.loads(content) if path.suffix.lower() == ".json" else yaml.safe_load(content)
+        return path.read_bytes()
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}") from error
+
+
+def read_document(path: Path) -> Any:
+    """The content of a `.json` file, or of a YAML file under any other name."""
+    content = read_bytes(path)
+    try:
+        return json.loads(content) if path.suffix.lower() == ".json" else yaml.safe_load(content)
     except (ValueError, yaml.YAMLError, RecursionError) as error:
         raise BadInput(f"cannot parse {path}: {error}") from error
 

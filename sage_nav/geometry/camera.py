@@ -32,6 +32,9 @@ class Intrinsics(NamedTuple):
         cx, cy = (self.cx + 0.5) * sx - 0.5, (self.cy + 0.5) * sy - 0.5
         return Intrinsics(self.fx * sx, self.fy * sy, cx, cy, width, height)
 
+    def matrix(self) -> Array:
+        return np.array([[self.fx, 0.0, self.cx], [0.0, self.fy, self.cy], [0.0, 0.0, 1.0]])
+
     def rays(self) -> Array:
         """[H, W, 3] directions with z = 1, so that a ray times its depth is the point seen."""
         rays = np.ones((self.height, self.width, 3), np.float32)

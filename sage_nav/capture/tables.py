@@ -1,0 +1,73 @@
+"""The text files of a capture: camera poses and intrinsics."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from sage_nav.errors import BadInput
+from sage_nav.geometry import Array
+from sage_nav.userfiles import read_bytes
+
+_RIGID_TOLERANCE = 0.01  # generous for matrices that were printed with three decimals
+
+
+def read_rows(path: Path) -> dict[int, list[float]]:
+    """The rows of numbers in a file, by line number. Comments and any titles above them are passed over."""
+    rows: dict[int, list[float]] = {}
+    for number, line in enumerate(read_bytes(path).decode("utf-8-sig", "replace").splitlines(), 1):
+        fields = re.findall(r"[^\s,;\"\[\]]+", line.partition("#")[0])
+        try:
+            if fields:
+                rows[number] = [float(field) for field in fields]
+        except ValueError as error:
+            if rows:
+                raise BadInput(f"{path}, line {number}: {error}") from error
+    if not rows:
+        raise BadInput(f"{path} holds no rows of numbers (it must be UTF-8 text)")
+    return rows
+
+
+def read_intrinsics(path: Path) -> tuple[float, float, float, float]:
+    """fx, fy, cx, cy, from those four numbers or from a 3x3 or 4x4 camera matrix."""
+    values = [value for row in read_rows(path).values() for value in row]
+    if len(values) == 4:
+        return values[0], values[1], values[2], values[3]
+    if len(values) not in (9, 16):
+        raise BadInput(f"{path} holds {len(values)} numbers: expected a 3x3 camera matrix or fx fy cx cy")
+    matrix = np.reshape(values, (3, 3) if len(values) == 9 else (4, 4))
+    if matrix[2, :3].tolist() != [0, 0, 1]:
+        raise BadInput(f"{path}: the third row of a camera matrix must be 0 0 1; is it transposed?")
+    return matrix[0, 0], matrix[1, 1], matrix[0, 2], matrix[1, 2]
+
+
+def read_poses(path: Path) -> Array:
+    """[N, 4, 4] `world_from_camera`, from rows of 16 or 12 matrix entries, or of x y z qx qy qz qw."""
+    return np.array([_pose(row, f"{path}, line {number}") for number, row in read_rows(path).items()])
+
+
+def _pose(row: list[float], where: str) -> Array:
+    if not np.isfinite(row).all():
+        raise BadInput(f"{where}: the pose holds NaN or infinity; remove that frame and its line")
+    pose = np.eye(4)
+    if len(row) == 7:
+        if abs(np.linalg.norm(row[3:]) - 1) > _RIGID_TOLERANCE:
+            raise BadInput(f"{where}: the pose is not rigid: qx qy qz qw is not a unit quaternion")
+        pose[:3, :3], pose[:3, 3] = Rotation.from_quat(row[3:]).as_matrix(), row[:3]
+        return pose
+    if len(row) not in (12, 16):
+        raise BadInput(
+            f"{where}: {len(row)} numbers, but a pose has 16 or 12 (a matrix, row by row) or 7 "
+            "(x y z qx qy qz qw), with points for decimals"
+        )
+    pose.flat[: len(row)] = row
+    rotation = pose[:3, :3]
+    if np.abs(pose[3] - (0, 0, 0, 1)).max() > _RIGID_TOLERANCE:
+        raise BadInput(f"{where}: the pose is not rigid: its last row is not 0 0 0 1; is it transposed?")
+    if np.abs(rotation.T @ rotation - np.eye(3)).max() > _RIGID_TOLERANCE or np.linalg.det(rotation) < 0:
+        raise BadInput(f"{where}: the pose is not rigid: its rotation is scaled, sheared or mirrored")
+    pose[:3, :3] = Rotation.from_matrix(rotation).as_matrix()
+    return pose

@@ -1,0 +1,126 @@
+"""An open_clip model, loaded on first use."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from sage_nav.errors import BadInput, MissingDependency, require
+from sage_nav.geometry import Array
+from sage_nav.semantics.patches import Patches, Pooling, pooling_for
+from sage_nav.settings import Device, Settings
+
+# The default encoder's view of the shipped vocabulary; it saves each first build a minute.
+SHIPPED_TEXTS = Path(__file__).parent / "vocabulary.npz"
+_PROMPT = "a photo of a {}."
+_TEXT_BATCH = 32
+_HUB_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
+
+
+class Encoder:
+    def __init__(self, name: str, device: Device = "auto") -> None:
+        self.name = name
+        self._wanted_device = device
+        self._texts: dict[str, Array] = {}
+        if name == Settings().encoder and SHIPPED_TEXTS.exists():
+            with np.load(SHIPPED_TEXTS) as shipped:
+                self._texts.update(zip(shipped["phrases"].tolist(), shipped["texts"], strict=True))
+
+    def load(self) -> None:
+        """Loads the model now, so that a missing one fails early and a later call is quick."""
+        _ = self._model
+
+    def embed_texts(self, phrases: Sequence[str]) -> Array:
+        """[N, D] float32 unit rows."""
+        new = [phrase for phrase in dict.fromkeys(phrases) if phrase not in self._texts]
+        for start in range(0, len(new), _TEXT_BATCH):
+            batch = new[start : start + _TEXT_BATCH]
+            tokens = self._tokenizer([_PROMPT.format(phrase) for phrase in batch]).to(self.device)
+            self._texts.update(zip(batch, _unit_rows(self._model.encode_text(tokens)), strict=True))
+        return np.array([self._texts[phrase] for phrase in phrases], np.float32)
+
+    def embed_patches(self, images: Sequence[Array]) -> list[Patches]:
+        """One pass over each square image [S, S, 3] uint8."""
+        weights, values = self._pooling.before(self._batch(images))
+        pairs = zip(weights.cpu().numpy(), values.half().cpu().numpy(), strict=True)
+        return [Patches(*pair) for pair in pairs]
+
+    def pool(self, patches: Patches, masks: Array) -> Array:
+        """[M, D] unit embeddings of the parts of an image that masks [M, P] weigh."""
+        weights = masks.astype(np.float32) * patches.weights.T[:, None] + 1e-30  # [heads, M, P]
+        weights /= weights.sum(axis=2, keepdims=True)
+        pooled = self._tensor(weights) @ self._tensor(patches.values).transpose(0, 1)
+        return _unit_rows(self._pooling.after(pooled.transpose(0, 1).flatten(1)))
+
+    @cached_property
+    def size(self) -> int:
+        return self.embed_texts(["wall"]).shape[1]
+
+    @cached_property
+    def device(self) -> str:
+        available = require("torch", "mapping").cuda.is_available()
+        if self._wanted_device == "cuda" and not available:
+            raise BadInput("the settings ask for device cuda, but torch finds no CUDA device")
+        return "cuda" if available and self._wanted_device != "cpu" else "cpu"
+
+    @cached_property
+    def _source(self) -> tuple[str, str | None]:
+        """open_clip's model name and pretrained tag."""
+        if self.name.startswith("hf-hub:"):
+            return f"local-dir:{_snapshot(self.name.removeprefix('hf-hub:'))}", None
+        model, _, pretrained = self.name.partition("@")
+        return model, pretrained or None
+
+    @cached_property
+    def _model(self) -> Any:
+        open_clip = require("open_clip", "mapping")
+        try:
+            model = open_clip.create_model(*self._source, device=self.device, require_pretrained=True)
+        except (OSError, RuntimeError, ValueError) as error:
+            raise MissingDependency(f"cannot load the encoder {self.name}: {error}") from error
+        return model.eval().requires_grad_(False)
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        self.load()
+        return require("open_clip", "mapping").get_tokenizer(self._source[0])
+
+    @cached_property
+    def _pooling(self) -> Pooling:
+        return pooling_for(self._model.visual)
+
+    def _batch(self, images: Sequence[Array]) -> Any:
+        config = self._model.visual.preprocess_cfg
+        size = (int(np.max(config["size"])),) * 2
+        resized = np.stack(
+            [Image.fromarray(image).resize(size, Image.Resampling.BICUBIC) for image in images]
+        )
+        return self._tensor(((resized / 255 - config["mean"]) / config["std"]).transpose(0, 3, 1, 2))
+
+    def _tensor(self, array: Array) -> Any:
+        import torch
+
+        return torch.from_numpy(array).to(self.device, torch.float32)
+
+
+def _snapshot(repository: str) -> Path:
+    """The model's folder. Once it is whole on disk, the network is never asked again."""
+    hub = require("huggingface_hub", "mapping")
+    with contextlib.suppress(OSError):
+        folder = Path(hub.snapshot_download(repository, allow_patterns=_HUB_FILES, local_files_only=True))
+        if any(folder.glob("*.safetensors")):
+            return folder
+    try:
+        return Path(hub.snapshot_download(repository, allow_patterns=_HUB_FILES))
+    except Exception as error:  # the hub's HTTP client has error classes of its own
+        raise MissingDependency(f"cannot download the encoder {repository}: {error}") from error
+
+
+def _unit_rows(vectors: Any) -> Array:
+    return (vectors / vectors.norm(dim=-1, keepdim=True)).cpu().numpy()
