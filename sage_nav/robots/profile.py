@@ -42,6 +42,8 @@ class RobotProfile(StrictModel):
     radius_m: float = Field(gt=0, le=5)  # of the circle that holds the footprint
     height_m: float = Field(gt=0, le=5)
     max_step_m: float = Field(0.04, ge=0)  # the highest edge that it rolls or steps over
+    # It stays out from under anything lower, such as tables: depth cameras miss their thin legs and bars.
+    min_overhead_m: float = Field(0.9, ge=0)
     max_speed_mps: float = Field(0.5, gt=0)
     max_turn_rate_radps: float = Field(0.8, gt=0)
     max_acceleration_mps2: float = Field(1.0, gt=0)

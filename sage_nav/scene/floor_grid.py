@@ -29,5 +29,5 @@ class FloorGrid:
         edge = np.maximum(highest_near - self.floor_z, self.floor_z - lowest_near) > robot.max_step_m
         cells = np.full(self.frame.shape, UNSEEN, np.int8)
         cells[seen & (self.clear_m >= robot.height_m)] = FREE
-        cells[edge | self.wall | (self.obstacle_m < robot.height_m)] = OCCUPIED
+        cells[edge | self.wall | (self.obstacle_m < max(robot.height_m, robot.min_overhead_m))] = OCCUPIED
         return cells
