@@ -1,0 +1,7 @@
+"""Where the robot is on the map, from its own sensors."""
+
+from sage_nav.localization.scan import Scan, beam_angles
+from sage_nav.localization.scan_localizer import ScanLocalizer
+from sage_nav.localization.surface_field import stops_beams
+
+__all__ = ["Scan", "ScanLocalizer", "beam_angles", "stops_beams"]

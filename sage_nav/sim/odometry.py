@@ -1,0 +1,36 @@
+"""Dead reckoning as wheels give it: smooth, and ever more wrong."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from sage_nav.geometry import Pose2D
+
+# Standard deviations. The first three are drawn once for a run, as from worn or unequal wheels.
+_DISTANCE_SCALE = 0.02
+_TURN_SCALE = 0.02
+_VEER_RAD_PER_M = 0.01
+_SLIP_PER_ROOT_M = 0.01
+_SLIP_PER_ROOT_RAD = 0.01
+
+
+class Odometry:
+    def __init__(self, rng: np.random.Generator) -> None:
+        self._rng = rng
+        self._bias = rng.normal(0.0, (_DISTANCE_SCALE, _TURN_SCALE, _VEER_RAD_PER_M)).tolist()
+        self.odom_from_base = Pose2D(0.0, 0.0)
+
+    def add(self, motion: Pose2D) -> None:
+        """Count a true motion, given in the base frame from before it."""
+        distance_scale, turn_scale, veer_rad_per_m = self._bias
+        along, around = self._rng.standard_normal(2).tolist()
+        slip_m = along * _SLIP_PER_ROOT_M * math.sqrt(abs(motion.x))
+        slip_rad = around * _SLIP_PER_ROOT_RAD * math.sqrt(abs(motion.yaw) + abs(motion.x))
+        measured = Pose2D(
+            motion.x * (1 + distance_scale) + slip_m,
+            motion.y * (1 + distance_scale),
+            motion.yaw * (1 + turn_scale) + motion.x * veer_rad_per_m + slip_rad,
+        )
+        self.odom_from_base = self.odom_from_base.compose(measured)
