@@ -1,0 +1,242 @@
+"""Reads glTF, OBJ, COLLADA and STL files into surfaces, in the file's own axes."""
+
+from __future__ import annotations
+
+import io
+import json
+import re
+import struct
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+import numpy as np
+from PIL import Image
+
+from sage_nav.errors import BadInput, SageNavError, require
+from sage_nav.geometry import Array
+from sage_nav.worlds.world import PLAIN_COLOR, Surface
+
+MAX_FILE_BYTES = 2**30
+MAX_TEXTURE_PX = 1024
+_COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
+
+
+class Node(NamedTuple):
+    """A file's tree of named parts. Every surface is already in the frame of the root."""
+
+    name: str
+    surfaces: list[Surface]
+    children: list[Node]
+
+    def all_surfaces(self) -> list[Surface]:
+        return self.surfaces + [surface for child in self.children for surface in child.all_surfaces()]
+
+
+class Assets:
+    """The files that a mesh refers to. Exporters leave stale paths, so the bare name is tried too."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def __getitem__(self, name: str) -> bytes:
+        written = Path(unquote(name.strip().replace("\\", "/")))
+        nearby = [Path(folder, written.name) for folder in (".", "textures", "../materials/textures")]
+        for candidate in (written, *nearby):
+            if (self._folder / candidate).is_file():
+                return read_bytes(self._folder / candidate)
+        raise FileNotFoundError(f"it refers to {name}, which is missing")
+
+    get = __getitem__
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise BadInput(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise BadInput(f"cannot read {path}: {error.strerror}") from error
+
+
+def read_mesh_file(path: Path) -> Node:
+    reader = _READERS.get(path.suffix.lower())
+    if reader is None:
+        raise BadInput(f"{path} is not a kind of mesh that can be read ({', '.join(_READERS)})")
+    content = read_bytes(path)
+    try:
+        root = reader(content, Assets(path.parent))
+        surfaces = root.all_surfaces()
+    except SageNavError as error:
+        raise type(error)(f"{path}: {error}") from error
+    except Exception as error:  # the loaders fail on a broken file with every kind of exception
+        raise BadInput(f"{path} is broken: {error} ({type(error).__name__})") from error
+    if not surfaces:
+        raise BadInput(f"{path} holds no triangles")
+    return root
+
+
+def read_obj(content: bytes, assets: Any) -> Node:
+    """`assets` maps the names of material and texture files to their bytes."""
+    root = Node("", [], [])
+    nodes = [root]
+    current_object = root
+
+    def number_part(statement: re.Match[str]) -> str:
+        nonlocal current_object
+        nodes.append(Node(statement[2].strip(), [], []))
+        (root if statement[1] == "o" else current_object).children.append(nodes[-1])
+        if statement[1] == "o":
+            current_object = nodes[-1]
+        return f"o n{len(nodes) - 1}"
+
+    # trimesh runs object, group and material names together, so it is given numbers in their place.
+    text = re.sub(r"(?m)^ +", "", content.decode("utf-8-sig", "replace").replace("\t", " "))
+    text = re.sub(r"(?m)^([og])\b(.*)$", number_part, text)
+    scene = _load_scene(f"o n0\n{text}".encode(), "obj", assets, split_objects=True)
+    return _fill(nodes, scene, _surface_of)
+
+
+def _read_gltf(content: bytes, assets: Assets) -> Node:
+    binary = content.startswith(b"glTF")
+    header_end = 20 + struct.unpack_from("<I", content, 12)[0] if binary else len(content)
+    header = json.loads(content[20 * binary : header_end])
+    if compressions := _COMPRESSIONS.intersection(header.get("extensionsRequired", ())):
+        raise BadInput(f"it uses {compressions.pop()}; export it again without compression")
+
+    # trimesh renames repeated nodes and the primitives of a mesh, so it is given numbers in their place.
+    nodes = [Node("", [], [])]
+    for entry in header.get("nodes", []):
+        mesh_name = header["meshes"][entry["mesh"]].get("name", "") if "mesh" in entry else ""
+        nodes.append(Node(str(entry.get("name") or mesh_name), [], []))
+        entry["name"] = f"n{len(nodes) - 1}"
+    scenes = header.get("scenes") or [{}]
+    parents = [scenes[header.get("scene", 0)].get("nodes", [])]
+    parents += [entry.get("children", []) for entry in header.get("nodes", [])]
+    for node, children in zip(nodes, parents, strict=True):
+        node.children.extend(nodes[child + 1] for child in children)
+    numbered = json.dumps(header).encode()
+    if binary:
+        numbered += b" " * (-len(numbered) % 4)
+        chunks = struct.pack("<I4s", len(numbered), b"JSON") + numbered + content[header_end:]
+        numbered = content[:8] + struct.pack("<I", 12 + len(chunks)) + chunks
+    scene = _load_scene(numbered, "glb" if binary else "gltf", assets)
+
+    # glTF colours are linear, but trimesh writes the display values that it was given.
+    linear = "trimesh" not in header.get("asset", {}).get("generator", "")
+    return _fill(nodes, scene, lambda mesh: _to_srgb(_surface_of(mesh)) if linear else _surface_of(mesh))
+
+
+def _read_collada(content: bytes, assets: Assets) -> Node:
+    """In metres. `up_axis` is not applied, because Gazebo does not apply it."""
+    collada = require("collada", "worlds")
+    tolerated = [collada.common.DaeUnsupportedError, collada.common.DaeBrokenRefError]
+    document = collada.Collada(io.BytesIO(content), ignore=tolerated)
+    unit_m = document.assetInfo.unitmeter or 1.0
+    textures: dict[str, Image.Image | None] = {}
+    surfaces = []
+    for primitive in (p for geometry in document.scene.objects("geometry") for p in geometry.primitives()):
+        triangles = primitive.triangleset() if hasattr(primitive, "triangleset") else primitive
+        if not isinstance(triangles, collada.triangleset.BoundTriangleSet) or not len(triangles):
+            continue
+        corners = triangles.vertex[triangles.vertex_index].reshape(-1, 3).astype(float) * unit_m
+        surface = _checked(Surface(corners, np.arange(len(corners)).reshape(-1, 3)))
+        diffuse = triangles.material.effect.diffuse if triangles.material else None
+        if isinstance(diffuse, tuple):
+            surface = surface.painted(diffuse[:3])
+        elif diffuse is not None and triangles.texcoordset:
+            name = diffuse.sampler.surface.image.path
+            if name not in textures:
+                textures[name] = _decode(lambda name=name: Image.open(io.BytesIO(assets[name])), "RGB")  # type: ignore[misc]
+            uv = triangles.texcoordset[0][triangles.texcoord_indexset[0]].reshape(-1, 2)
+            surface = _textured(surface, textures[name], uv)
+        surfaces.append(surface)
+    return Node("", surfaces, [])
+
+
+def _read_stl(content: bytes, assets: Assets) -> Node:
+    meshes = _load_scene(content, "stl", assets).geometry.values()
+    return Node("", [_surface_of(mesh) for mesh in meshes if len(mesh.faces)], [])
+
+
+_READERS: dict[str, Callable[[bytes, Assets], Node]] = {
+    ".glb": _read_gltf,
+    ".gltf": _read_gltf,
+    ".obj": read_obj,
+    ".dae": _read_collada,
+    ".stl": _read_stl,
+}
+
+
+def _load_scene(content: bytes, file_type: str, assets: Any, **options: bool) -> Any:
+    trimesh = require("trimesh", "worlds")
+    return trimesh.load_scene(io.BytesIO(content), file_type, resolver=assets, process=False, **options)
+
+
+def _fill(nodes: list[Node], scene: Any, convert: Callable[[Any], Surface]) -> Node:
+    """Hands each mesh of a scene to the node whose number starts the name of its frame."""
+    surfaces = {
+        name: convert(mesh) for name, mesh in scene.geometry.items() if len(getattr(mesh, "faces", ()))
+    }
+    for frame in sorted(scene.graph.nodes_geometry):
+        root_from_mesh, mesh_name = scene.graph[frame]
+        if mesh_name in surfaces:
+            surface = _checked(surfaces[mesh_name].transformed(root_from_mesh))
+            nodes[int(frame[1:].partition("_")[0])].surfaces.append(surface)
+    return nodes[0]
+
+
+def _surface_of(mesh: Any) -> Surface:
+    surface = Surface(np.array(mesh.vertices, float), np.array(mesh.faces))
+    visual = mesh.visual
+    if visual.kind in ("vertex", "face"):
+        return surface.painted(visual.vertex_colors[:, :3] / 255)
+    if visual.kind is None:
+        return surface
+    material = visual.material
+    if hasattr(material, "baseColorFactor"):
+        factor, image = material.baseColorFactor, material.baseColorTexture
+        tint = np.ones(3) if factor is None else factor[:3] / 255
+        if "color" in visual.vertex_attributes:
+            colors = np.asarray(visual.vertex_attributes["color"])[:, :3]
+            tint = tint * colors / (np.iinfo(colors.dtype).max if colors.dtype.kind == "u" else 1)
+        surface, mode = surface.painted(tint), "RGBA" if material.alphaMode == "MASK" else "RGB"
+    else:
+        surface, image, tint, mode = surface.painted(material.diffuse[:3] / 255), material.image, None, "RGB"
+    if image is None or visual.uv is None:
+        return surface
+    return _textured(surface, _decode(lambda: image, mode), np.array(visual.uv)[:, :2], tint)
+
+
+def _decode(open_image: Callable[[], Image.Image], mode: str) -> Image.Image | None:
+    """None for a texture that is missing or broken: its surface keeps a plain colour."""
+    try:
+        image = open_image()
+        image.thumbnail((MAX_TEXTURE_PX, MAX_TEXTURE_PX))
+        image.load()
+        return image if image.mode == mode else image.convert(mode)
+    except (OSError, Image.DecompressionBombError):
+        return None
+
+
+def _textured(surface: Surface, texture: Image.Image | None, uv: Array, tint: Array | None = None) -> Surface:
+    if texture is None:
+        return surface.painted(PLAIN_COLOR)
+    return replace(surface, color=np.ones(3) if tint is None else tint, texture=texture, uv=np.nan_to_num(uv))
+
+
+def _to_srgb(surface: Surface) -> Surface:
+    linear = surface.color.clip(0, 1)
+    return replace(
+        surface, color=np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+    )
+
+
+def _checked(surface: Surface) -> Surface:
+    if not np.isfinite(surface.vertices).all():
+        raise BadInput("a vertex is NaN or infinite")
+    if surface.faces.min() < 0 or surface.faces.max() >= len(surface.vertices):
+        raise BadInput("a face refers to a vertex that does not exist")
+    return surface
