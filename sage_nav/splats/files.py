@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 
 from sage_nav.errors import BadInput
-from sage_nav.geometry import Array
 from sage_nav.splats.gaussians import Gaussians
 
 MAX_GAUSSIANS = 50_000_000
@@ -58,15 +57,15 @@ def write_splats(path: Path, gaussians: Gaussians, compressed: bool = False) -> 
 
     _check_finite(gaussians, path)
     opacities = gaussians.opacities.clip(_OPACITY_MARGIN, 1 - _OPACITY_MARGIN)
-    columns: list[Array] = [
-        gaussians.means,
-        np.log(gaussians.scales_m.clip(_MIN_SCALE_M)),
-        gaussians.quats_wxyz,
-        np.log(opacities / (1 - opacities)),
-        gaussians.sh[:, 0],
-        gaussians.sh[:, 1:],
-    ]
-    data = GSData.from_arrays(*(np.ascontiguousarray(c, np.float32) for c in columns), format="ply")
+    data = GSData.from_arrays(
+        means=gaussians.means,
+        scales=np.log(gaussians.scales_m.clip(_MIN_SCALE_M)),
+        quats=gaussians.quats_wxyz,
+        opacities=np.log(opacities / (1 - opacities)),
+        sh0=gaussians.sh[:, 0],
+        shN=gaussians.sh[:, 1:],
+        format="ply",
+    )
     try:
         if compressed:
             writer.write_compressed(path, *data.unpack())
@@ -94,7 +93,10 @@ def _check_layout(path: Path) -> None:
 
     needed_bytes = end.end()
     for element in header.split("\nelement ")[1:]:
-        count = int(element.split()[1])
+        stated = re.match(r"\w+ +(\d+)\s", element)
+        if stated is None:
+            raise BadInput(f"{path} is damaged: an element in its PLY header has no count")
+        count = int(stated[1])
         if count > MAX_GAUSSIANS:
             raise BadInput(f"{path} holds {count:,} Gaussians; the limit is {MAX_GAUSSIANS:,}")
         for kind, name in re.findall(r"^property (\w+) (\w+)", element, re.MULTILINE):

@@ -1,0 +1,1 @@
+"""A threaded SIMD rasteriser for the CPU, in Numba."""

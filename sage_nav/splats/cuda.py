@@ -1,0 +1,161 @@
+"""The CUDA renderer: gsplat's stages, called one by one on data that stays on the GPU."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import sys
+from functools import cached_property
+from typing import NamedTuple
+
+import gsplat
+import numpy as np
+import torch
+from torch import Tensor
+
+from sage_nav.errors import MissingDependency
+from sage_nav.geometry import Array, Intrinsics, invert
+from sage_nav.splats.gaussians import SH_C0, Gaussians
+from sage_nav.splats.rendering import BLUR_PX2, MAX_OPACITY, NEAR_M, SURFACE_ALPHA, Renderer, Rendering
+
+_TILE_PX = 16
+_GSPLAT_MIN_TRANSMITTANCE = 1e-4
+
+
+class _Splats(NamedTuple):
+    """Projected Gaussians and their lists by tile, for one camera, under gsplat's argument names."""
+
+    means2d: Tensor  # [1, N, 2]
+    conics: Tensor  # [1, N, 3]
+    opacities: Tensor  # [1, N]
+    image_width: int
+    image_height: int
+    tile_size: int
+    isect_offsets: Tensor  # [1, tile rows, tile columns]
+    flatten_ids: Tensor  # [overlaps of a Gaussian and a tile]
+
+
+class CudaRenderer(Renderer):
+    device = "cuda"
+
+    def __init__(self, gaussians: Gaussians) -> None:
+        _load_kernels()
+        super().__init__(gaussians)
+        self._means = _upload(gaussians.means)
+        self._quats_wxyz = _upload(gaussians.quats_wxyz)
+        self._scales_m = _upload(gaussians.scales_m)
+        self._opacities = _upload(gaussians.opacities).clamp(max=MAX_OPACITY)
+        self._sh = _upload(gaussians.sh)
+        self._base_colors = (0.5 + SH_C0 * self._sh[:, 0]).clamp(min=0)
+
+    @cached_property
+    def _features(self) -> Tensor:
+        return torch.tensor(self._gaussians.features, dtype=torch.float32, device="cuda")
+
+    @cached_property
+    def _object_ids(self) -> Tensor:
+        return torch.tensor(self._gaussians.object_ids, dtype=torch.int32, device="cuda")
+
+    @torch.inference_mode()
+    def _draw(
+        self, map_from_camera: Array, intrinsics: Intrinsics, features: bool, object_ids: bool
+    ) -> Rendering:
+        splats, depths_m = self._project(map_from_camera, intrinsics)
+        colors = self._colors(map_from_camera[:3, 3])
+        rgbd, alpha = _blend(splats, torch.cat([colors, depths_m[:, None]], dim=1))
+        images = {
+            "rgb": rgbd[..., :3].clamp(max=1),
+            "depth_m": torch.where(alpha >= SURFACE_ALPHA, rgbd[..., 3] / alpha, 0),
+            "alpha": alpha,
+        }
+        if features:
+            images["features"] = _blend(splats, self._features)[0]
+        if object_ids:
+            images["object_ids"] = _surface_ids(splats, self._object_ids).masked_fill(
+                alpha < SURFACE_ALPHA, -1
+            )
+        return Rendering(**_download(images))
+
+    def _project(self, map_from_camera: Array, intrinsics: Intrinsics) -> tuple[_Splats, Tensor]:
+        fx, fy, cx, cy, width, height = intrinsics
+        pinhole = [fx, 0, cx + 0.5, 0, fy, cy + 0.5, 0, 0, 1]  # gsplat's pixel centres are at +0.5
+        camera = _upload(np.append(invert(map_from_camera), pinhole))
+        radii, means2d, depths_m, conics, _ = gsplat.fully_fused_projection(
+            self._means,
+            None,
+            self._quats_wxyz,
+            self._scales_m,
+            camera[:16].view(1, 4, 4),
+            camera[16:].view(1, 3, 3),
+            width,
+            height,
+            eps2d=BLUR_PX2,
+            near_plane=NEAR_M,
+            opacities=self._opacities,
+        )
+        tiles = math.ceil(width / _TILE_PX), math.ceil(height / _TILE_PX)
+        _, keys, rows = gsplat.isect_tiles(means2d, radii, depths_m, _TILE_PX, *tiles)
+        offsets = gsplat.isect_offset_encode(keys, 1, *tiles)
+        splats = _Splats(means2d, conics, self._opacities[None], width, height, _TILE_PX, offsets, rows)
+        return splats, depths_m[0]
+
+    def _colors(self, camera_position: Array) -> Tensor:
+        if self._gaussians.sh_degree == 0:
+            return self._base_colors
+        directions = self._means - _upload(camera_position)
+        return (gsplat.spherical_harmonics(self._gaussians.sh_degree, directions, self._sh) + 0.5).clamp(
+            min=0
+        )
+
+
+def _load_kernels() -> None:
+    """gsplat compiles them on first use, which takes minutes, and reports that on standard output."""
+    if not torch.cuda.is_available():
+        raise MissingDependency(f'device "cuda" needs a GPU, and torch {torch.__version__} sees none')
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            from gsplat.cuda._backend import _C
+    except (ImportError, RuntimeError) as error:
+        raise MissingDependency(f"gsplat cannot build its CUDA kernels: {str(error)[-500:]}") from error
+    if _C is None:
+        raise MissingDependency("gsplat needs the CUDA toolkit (nvcc) to build its kernels, and finds none")
+
+
+def _blend(splats: _Splats, values: Tensor) -> tuple[Tensor, Tensor]:
+    """The image [H, W, C] of values [N, C], and its alpha [H, W]."""
+    image, alpha = gsplat.rasterize_to_pixels(colors=values[None], **splats._asdict())
+    return image[0], alpha[0, ..., 0]
+
+
+def _surface_ids(splats: _Splats, object_ids: Tensor) -> Tensor:
+    """[H, W] the id of the last Gaussian in front of which each pixel is less than half covered."""
+    width, height = splats.image_width, splats.image_height
+    # Starting this dim, gsplat lists each pixel's Gaussians just far enough to hold the wanted one.
+    start = _GSPLAT_MIN_TRANSMITTANCE / ((1 - SURFACE_ALPHA) * (1 - MAX_OPACITY)) * 1.01
+    rows, pixels, _ = gsplat.rasterize_to_indices_in_range(
+        0, len(splats.flatten_ids), torch.full((1, height, width), start, device="cuda"), *splats
+    )
+    ids = torch.full((height * width,), -1, dtype=torch.int32, device="cuda")
+    u, v = splats.means2d[0, rows].unbind(1)
+    dx, dy = pixels % width + 0.5 - u, pixels // width + 0.5 - v
+    xx, xy, yy = splats.conics[0, rows].unbind(1)
+    alphas = splats.opacities[0, rows] * torch.exp(-(xx * dx * dx + yy * dy * dy) / 2 - xy * dx * dy)
+    losses = -torch.log1p(-alphas.clamp(max=MAX_OPACITY))
+    # Each pixel's Gaussians form one run, front to back, so one running sum serves all pixels.
+    totals = torch.cat([losses.new_zeros(1), losses]).cumsum(0, dtype=torch.float64)
+    runs = torch.searchsorted(pixels, torch.arange(height * width + 1, device="cuda"))
+    crossings = torch.searchsorted(totals, totals[runs[:-1]] - math.log(1 - SURFACE_ALPHA))
+    covered = runs[1:] > runs[:-1]
+    ids[covered] = object_ids[rows[torch.minimum(crossings, runs[1:])[covered] - 1]]
+    return ids.view(height, width)
+
+
+def _upload(array: Array) -> Tensor:
+    return torch.from_numpy(np.array(array, np.float32, order="C")).cuda()
+
+
+def _download(images: dict[str, Tensor]) -> dict[str, Array]:
+    """Through page-locked memory, which torch recycles, and with a single wait."""
+    copies = {name: image.to("cpu", non_blocking=True) for name, image in images.items()}
+    torch.cuda.current_stream().synchronize()
+    return {name: copy.numpy() for name, copy in copies.items()}
