@@ -18,6 +18,7 @@ from sage_nav.settings import Device, Settings
 
 # The default encoder's view of the shipped vocabulary; it saves each first build a minute.
 SHIPPED_TEXTS = Path(__file__).parent / "vocabulary.npz"
+SHARPNESS = 100.0  # logits for a unit of cosine; CLIP and SigLIP models all learn about this
 _PROMPT = "a photo of a {}."
 _TEXT_BATCH = 32
 _HUB_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]

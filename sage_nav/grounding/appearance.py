@@ -1,0 +1,81 @@
+"""Matches words to objects by how they look, through the embeddings that the map stores."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from sage_nav.errors import MissingDependency
+from sage_nav.geometry import Array
+from sage_nav.language import vocabulary
+from sage_nav.scene import SceneMap
+from sage_nav.semantics import SHARPNESS, Encoder
+from sage_nav.settings import Settings
+
+_EVEN_ODDS = 0.1  # the probability, among all the vocabulary's things, at which an object may be the one
+_EVEN_SIMILARITY = 0.1
+
+
+class Appearance:
+    """Scores run from 0 to 1 for each object of the map; from 0.5 it counts as a match."""
+
+    def __init__(self, scene: SceneMap, settings: Settings) -> None:
+        self._stored = scene.embeddings
+        self._encoder = Encoder(self._stored.encoder, settings.device) if self._stored else None
+        self._rows = {phrase: row for row, phrase in enumerate(self._stored.phrases if self._stored else ())}
+
+    def match(self, phrase: str) -> Array | None:
+        """None if the map has no embeddings, or the phrase needs a model that is not there."""
+        if self._stored is None:
+            return None
+        entry = vocabulary().object_named(phrase)
+        entries = [*([entry] if entry else []), *vocabulary().objects_of_kind(phrase)]
+        rows = [self._rows[entry.label] for entry in entries if entry.label in self._rows]
+        if rows:
+            own = self._similarities[:, rows]
+            rivals = self._total - np.exp(SHARPNESS * own).sum(axis=1)
+        elif (text := self._embed(phrase)) is not None:
+            own, rivals = self._stored.objects @ text[:, None], self._total
+        else:
+            return None
+        odds = np.exp(SHARPNESS * own).sum(axis=1) / np.maximum(rivals, 1e-9)
+        evidence = 0.5 * np.log(odds / _EVEN_ODDS) + 0.5 * SHARPNESS * (own.max(axis=1) - _EVEN_SIMILARITY)
+        return np.where(self._stored.objects.any(axis=1), 0.5 + np.arctan(evidence / 4) / np.pi, 0.0)
+
+    def attribute(self, word: str, noun: str) -> Array | None:
+        """A material is set against the other materials, any other word against the bare noun."""
+        if self._stored is None:
+            return None
+        if word in vocabulary().materials and word in self._rows:
+            others = [self._rows[m] for m in vocabulary().materials if m != word and m in self._rows]
+            lead = self._similarities[:, self._rows[word]] - np.quantile(
+                self._similarities[:, others], 0.85, 1
+            )
+        else:
+            described, bare = self._embed(f"{word} {noun}"), self._embed(noun)
+            if described is None or bare is None:
+                return None
+            lead = self._stored.objects @ (described - bare)
+        return 0.5 + np.arctan(SHARPNESS * lead) / np.pi
+
+    @cached_property
+    def _similarities(self) -> Array:
+        assert self._stored is not None
+        return (self._stored.objects.astype(np.float32) @ self._stored.texts.T.astype(np.float32)).astype(
+            float
+        )
+
+    @cached_property
+    def _total(self) -> Array:
+        rows = [self._rows[entry.label] for entry in vocabulary().objects if entry.label in self._rows]
+        return np.exp(SHARPNESS * self._similarities[:, rows]).sum(axis=1)
+
+    def _embed(self, phrase: str) -> Array | None:
+        if self._encoder is None:
+            return None
+        try:
+            return self._encoder.embed_texts([phrase])[0]
+        except MissingDependency:
+            self._encoder = None  # a robot that only navigates has no model; asking again would be slow
+            return None

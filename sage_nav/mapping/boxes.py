@@ -1,0 +1,42 @@
+"""The box, footprint and colour of an object."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import shapely
+
+from sage_nav.geometry import Array
+from sage_nav.language import color_names
+
+_COLOR_SAMPLES = 300
+_NAMED_SHARE = 0.3
+
+
+def shape_fields(points: Array) -> dict[str, Any]:
+    """`center`, `size`, `yaw` and `footprint` of a SceneObject that holds points [N, 3]."""
+    hull = shapely.MultiPoint(points[:, :2]).convex_hull.buffer(0.005, join_style="bevel").simplify(0.01)
+    corners = shapely.get_coordinates(shapely.oriented_envelope(hull))[:4]
+    along, across = sorted(np.diff(corners[:3], axis=0), key=lambda side: -np.linalg.norm(side))
+    low_z, high_z = points[:, 2].min(), points[:, 2].max()
+    return {
+        "center": np.round([*corners.mean(axis=0), (low_z + high_z) / 2], 3).tolist(),
+        "size": np.round([np.linalg.norm(along), np.linalg.norm(across), high_z - low_z], 3).tolist(),
+        "yaw": round((math.atan2(along[1], along[0]) + math.pi / 2) % math.pi - math.pi / 2, 4),
+        "footprint": shapely.get_coordinates(hull)[:-1].round(3).tolist(),
+    }
+
+
+def color_fields(colors: Array) -> dict[str, Any]:
+    """`color` and `attributes` from surface colours [N, 3] in [0, 1]. The commonest wins, not the mean."""
+    if not len(colors):
+        return {"attributes": ()}
+    sample = 255 * colors[:: len(colors) // _COLOR_SAMPLES + 1]
+    names = np.array([color_names(rgb)[0] for rgb in sample])
+    (first, _), *others = Counter(names.tolist()).most_common()
+    color = np.median(sample[names == first], axis=0).round().astype(int).tolist()
+    also = [name for name, count in others if count > _NAMED_SHARE * len(sample)]
+    return {"color": color, "attributes": (first, *also)}

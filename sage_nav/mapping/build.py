@@ -1,0 +1,63 @@
+"""From a capture to a map."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from sage_nav.capture import Capture, check_agreement, depth_noise_m
+from sage_nav.geometry import Array
+from sage_nav.language import vocabulary
+from sage_nav.mapping.assemble import assemble_map
+from sage_nav.mapping.discs import make_gaussians
+from sage_nav.mapping.free_space import survey_floor
+from sage_nav.mapping.gravity import find_map_from_source
+from sage_nav.mapping.objects import Inventory, find_objects
+from sage_nav.mapping.progress import Progress
+from sage_nav.mapping.structure import in_wall_plane
+from sage_nav.mapping.survey import Survey, survey
+from sage_nav.scene import Embeddings, SceneMap
+from sage_nav.semantics import Encoder
+from sage_nav.settings import Settings
+from sage_nav.splats import FEATURE_SIZE
+
+TILES_PER_M2 = 2.0
+
+
+def build_map(
+    capture: Capture, settings: Settings, *, holdout: int = 0, progress: Progress | None = None
+) -> SceneMap:
+    check_agreement(capture)
+    capture, _ = capture.split(holdout)
+    map_from_source = find_map_from_source(capture)
+    frames = capture.moved(map_from_source)
+    encoder = Encoder(settings.encoder, settings.device)
+    surveyed = survey(frames, depth_noise_m(frames), encoder, TILES_PER_M2, progress=progress)
+    inventory = find_objects(surveyed, encoder, progress)
+    return finish_map(surveyed, inventory, encoder, map_from_source, progress)
+
+
+def finish_map(
+    surveyed: Survey,
+    inventory: Inventory,
+    encoder: Encoder,
+    map_from_source: Array,
+    progress: Progress | None,
+) -> SceneMap:
+    of_surfel = surveyed.segments.of_surfel
+    walls = in_wall_plane(surveyed.segments, inventory.is_wall)[of_surfel]
+    grid = survey_floor(
+        surveyed.ground, surveyed.surfels, walls, surveyed.frames, surveyed.tolerance_m, progress
+    )
+    basis = _feature_basis(surveyed.embeddings)
+    object_ids = inventory.object_of_segment[of_surfel]
+    gaussians = make_gaussians(surveyed.surfels, object_ids, surveyed.embeddings @ basis, of_surfel)
+    phrases = vocabulary().phrases()
+    embeddings = Embeddings(encoder.name, inventory.embeddings, phrases, encoder.embed_texts(phrases), basis)
+    return assemble_map(
+        inventory.objects, [grid], gaussians=gaussians, embeddings=embeddings, map_from_source=map_from_source
+    )
+
+
+def _feature_basis(embeddings: Array) -> Array:
+    """[D, FEATURE_SIZE] the directions that keep most of the embeddings, and so of their dot products."""
+    return np.linalg.eigh(embeddings.T @ embeddings)[1][:, : -FEATURE_SIZE - 1 : -1].astype(np.float32)

@@ -1,0 +1,57 @@
+"""From surfels to Gaussians: opaque discs, small where there is detail and large where there is none."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from sage_nav.geometry import Array
+from sage_nav.mapping.surfels import VOXEL_M, Surfels, group_means, renumber, unit, voxel_groups
+from sage_nav.splats import Gaussians, sh_from_colors
+
+_SIZES_M = (4 * VOXEL_M, 2 * VOXEL_M)
+_SPREAD = 0.58  # standard deviation over spacing: the least that leaves no holes
+_THICKNESS_M = 0.001
+_OPACITY = 0.98
+_PLAIN_COLOR = 0.025  # root mean square, of full scale
+
+
+def make_gaussians(surfels: Surfels, object_ids: Array, features: Array, feature_rows: Array) -> Gaussians:
+    """Surfel i belongs to object `object_ids[i]` and has the features `features[feature_rows[i]]`."""
+    sizes_m, groups = np.full(len(surfels), VOXEL_M), np.arange(len(surfels))
+    for size_m in _SIZES_M:
+        cells = voxel_groups(surfels.points, size_m, object_ids)
+        # A wide disc reaches past its cell, so the cells that straddle it must be plain as well.
+        straddling = voxel_groups(surfels.points + size_m / 2, size_m, object_ids)
+        plain = _is_plain(surfels, cells, size_m) & _is_plain(surfels, straddling, size_m)
+        merge = (group_means(cells, plain[:, None])[cells, 0] > 0.9) & (sizes_m == VOXEL_M)
+        groups[merge], sizes_m[merge] = groups.max() + 1 + cells[merge], size_m
+    groups = renumber(groups)
+    discs = surfels.merged(groups)
+    member = np.empty(len(discs), np.int64)
+    member[groups] = np.arange(len(surfels))
+    spread_m = _SPREAD * sizes_m[member]
+    return Gaussians(
+        means=discs.points,
+        quats_wxyz=_turn_z_onto(discs.normals),
+        scales_m=np.column_stack([spread_m, spread_m, np.full(len(discs), _THICKNESS_M)]).astype(np.float32),
+        opacities=np.full(len(discs), _OPACITY, np.float32),
+        sh=sh_from_colors(discs.colors),
+        features=features.astype(np.float16)[feature_rows[member]],
+        object_ids=object_ids[member].astype(np.int32),
+    )
+
+
+def _is_plain(surfels: Surfels, cells: Array, size_m: float) -> Array:
+    """[N] whether each surfel's cell is flat, of one colour, and not at the edge of the surface."""
+    normals, colors = group_means(cells, surfels.normals), group_means(cells, surfels.colors)
+    variance = group_means(cells, (surfels.colors - colors[cells]) ** 2).mean(axis=1)
+    flat = np.linalg.norm(normals, axis=1) > 0.97
+    # A slanted plane cuts slivers off voxels; only a level or upright one must fill its cell.
+    full = (np.bincount(cells) >= 0.7 * (size_m / VOXEL_M) ** 2) | (np.abs(normals).max(axis=1) < 0.95)
+    return (flat & full & (variance < _PLAIN_COLOR**2))[cells]
+
+
+def _turn_z_onto(normals: Array) -> Array:
+    """[N, 4] wxyz quaternions. A disc has no front, so the normal's sign is free."""
+    x, y, z = (normals * np.where(normals[:, 2:] < 0, -1, 1)).T
+    return unit(np.column_stack([1 + z, -y, x, np.zeros_like(z)])).astype(np.float32)

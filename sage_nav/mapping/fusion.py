@@ -1,0 +1,149 @@
+"""Fuses depth frames into one layer of surfels.
+
+Points are averaged by voxel, which keeps things as thin as a chair's leg. Every frame then votes on every
+surfel: views that agree pull it onto the mean surface and colour it, and views that see through it remove it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numba import njit, typed, types
+
+from sage_nav.errors import BadInput
+from sage_nav.geometry import Array, Frame
+from sage_nav.mapping.depth import fill_pinholes, oriented_points
+from sage_nav.mapping.progress import Progress, tracked
+from sage_nav.mapping.sightlines import PointIndex, nearest_reading_m
+from sage_nav.mapping.surfels import VOXEL_M, Surfels, unit
+
+_KEY_BITS = 20
+MAX_EXTENT_M = VOXEL_M * 2 ** (_KEY_BITS - 1)
+_WEIGHT, _INSTANCE, _LEAD = 6, 7, 8  # columns of a voxel's row, after the sums of position and normal
+_AGREE, _THROUGH, _SHIFT, _SHIFT_WEIGHT, _COLOR, _COLOR_WEIGHT = 0, 1, 2, 3, 4, 7  # of a surfel's votes
+
+
+def fuse(frames: Sequence[Frame], noise_m: float, progress: Progress | None = None) -> Surfels:
+    rough = _average_by_voxel(frames, progress)
+    votes = _collect_votes(rough, frames, noise_m, progress)
+    shifts_m = votes[:, _SHIFT] / np.maximum(votes[:, _SHIFT_WEIGHT], 1e-12)
+    colors = votes[:, _COLOR : _COLOR + 3] / np.maximum(votes[:, _COLOR_WEIGHT, None], 1e-20) / 255
+    points = rough.points + shifts_m[:, None] * rough.normals if noise_m else rough.points  # exact depth
+    real = (votes[:, _AGREE] > 0) & (votes[:, _THROUGH] <= 2 * votes[:, _AGREE])
+    if not real.any():
+        raise BadInput("the frames agree on no surface")
+    kept = replace(rough, points=points, colors=colors)[real]
+    return kept.merged(kept.coarse_groups(VOXEL_M))
+
+
+def tolerance_m(noise_m: float) -> float:
+    """How far a reading may lie from a surface and still be of it."""
+    return float(np.clip(4 * noise_m, 0.015, 0.06))
+
+
+def _average_by_voxel(frames: Sequence[Frame], progress: Progress | None) -> Surfels:
+    row_of_key = typed.Dict.empty(types.int64, types.int64)
+    sums = np.zeros((0, 9), np.float32)
+    for frame in tracked(frames, "fusing depth", progress):
+        if np.abs(frame.world_from_camera[:3, 3]).max() > MAX_EXTENT_M / 2:
+            raise BadInput(f"a camera lies more than {MAX_EXTENT_M / 2:.0f} m from the origin of its world")
+        needed = len(row_of_key) + frame.depth_m.size
+        if needed > len(sums):
+            sums = np.pad(sums, ((0, needed // 2 + frame.depth_m.size), (0, 0)))
+        instances = frame.instance_ids
+        if instances is None:
+            instances = np.full(frame.depth_m.shape, -1, np.int16)
+        _accumulate(*oriented_points(frame), frame.depth_m, instances, row_of_key, sums)
+    sums = sums[: len(row_of_key)]
+    if not len(sums):
+        raise BadInput("the frames hold no depth readings within range")
+    points = sums[:, :3] / sums[:, _WEIGHT, None]
+    return Surfels(points, unit(sums[:, 3:6]), np.zeros_like(points), sums[:, _INSTANCE].astype(np.int32))
+
+
+@njit(cache=True, nogil=True)
+def _accumulate(
+    points: Array, normals: Array, depth_m: Array, instances: Array, row_of_key: Any, sums: Array
+) -> None:
+    last_key, last_row = -1, 0
+    for v in range(depth_m.shape[0]):
+        for u in range(depth_m.shape[1]):
+            point, normal = points[v, u], normals[v, u]
+            if normal[0] == 0 and normal[1] == 0 and normal[2] == 0:
+                continue
+            key = 0
+            for axis in range(3):
+                key = key << _KEY_BITS | int(point[axis] / VOXEL_M + 0.25 + 2 ** (_KEY_BITS - 1))
+            key = (key * 0x2545F4914F6CDD1D) & (2**62 - 1)  # a bijection that spreads keys over the table
+            if key != last_key:
+                last_key, last_row = key, row_of_key.setdefault(key, len(row_of_key))
+            row = sums[last_row]
+            if row[3] * normal[0] + row[4] * normal[1] + row[5] * normal[2] < -0.3 * row[_WEIGHT]:
+                row = sums[row_of_key.setdefault(-key - 1, len(row_of_key))]  # the back of a thin sheet
+            weight = 1 / max(depth_m[v, u], 0.5) ** 2
+            for axis in range(3):
+                row[axis] += weight * point[axis]
+                row[3 + axis] += weight * normal[axis]
+            row[_WEIGHT] += weight
+            # Boyer-Moore's majority vote.
+            row[_LEAD] += weight if row[_INSTANCE] == instances[v, u] else -weight
+            if row[_LEAD] < 0:
+                row[_INSTANCE], row[_LEAD] = instances[v, u], -row[_LEAD]
+
+
+def _collect_votes(
+    surfels: Surfels, frames: Sequence[Frame], noise_m: float, progress: Progress | None
+) -> Array:
+    index = PointIndex(surfels.points)
+    votes = np.zeros((len(surfels), 8), np.float32)
+    for frame in tracked(frames, "checking surfaces", progress):
+        _vote(
+            *index.in_view(frame),
+            surfels.points,
+            surfels.normals,
+            frame.world_from_camera[:3, 3].copy(),
+            fill_pinholes(frame.depth_m),
+            np.ascontiguousarray(frame.rgb).copy(),
+            tolerance_m(noise_m),
+            frame.intrinsics.fx,
+            votes,
+        )
+    return votes
+
+
+@njit(cache=True, nogil=True)
+def _vote(
+    indices: Array,
+    pixels: Array,
+    points: Array,
+    normals: Array,
+    eye: Array,
+    depth_m: Array,
+    rgb: Array,
+    tolerance_m: float,
+    focal_px: float,
+    votes: Array,
+) -> None:
+    for k, i in enumerate(indices):
+        col, row, z = int(pixels[k, 0] + 0.5), int(pixels[k, 1] + 0.5), pixels[k, 2]
+        if depth_m[row, col] == 0:
+            continue
+        facing = 0.0  # metres along the normal for a metre of depth
+        for axis in range(3):
+            facing += normals[i, axis] * (eye[axis] - points[i, axis]) / z
+        beyond_m = depth_m[row, col] - z
+        slack_m = tolerance_m + z / focal_px
+        if facing > 0.05 and abs(beyond_m) * max(facing, 0.25) < slack_m:
+            weight = facing / (z * z)
+            votes[i, _AGREE] += 1
+            votes[i, _SHIFT] -= weight * beyond_m * facing
+            votes[i, _SHIFT_WEIGHT] += weight
+            weight *= weight  # near, frontal views keep texture sharp
+            for channel in range(3):
+                votes[i, _COLOR + channel] += weight * rgb[row, col, channel]
+            votes[i, _COLOR_WEIGHT] += weight
+        elif abs(facing) > 0.25 and nearest_reading_m(depth_m, row, col) > z + 2 * slack_m:
+            votes[i, _THROUGH] += 1

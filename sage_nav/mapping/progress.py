@@ -1,0 +1,16 @@
+"""How a long build says where it is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+Progress = Callable[[str, int, int], None]  # stage, done, total
+_Item = TypeVar("_Item")
+
+
+def tracked(items: Sequence[_Item], stage: str, progress: Progress | None) -> Iterator[_Item]:
+    for done in range(len(items)):
+        yield items[done]
+        if progress:
+            progress(stage, done + 1, len(items))

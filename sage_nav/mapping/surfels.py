@@ -1,0 +1,77 @@
+"""Oriented, coloured surface points, and ways to group them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+from scipy.sparse import coo_array, csgraph
+
+from sage_nav.geometry import Array
+
+VOXEL_M = 0.02
+
+
+@dataclass(frozen=True)
+class Surfels:
+    points: Array  # [N, 3] float32, about VOXEL_M apart
+    normals: Array  # [N, 3] float32, towards the side that was seen
+    colors: Array  # [N, 3] float32 in [0, 1]
+    instances: Array  # [N] int32, as in Frame.instance_ids; -1 where the frames do not say
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __getitem__(self, chosen: Array) -> Surfels:
+        return Surfels(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    def merged(self, groups: Array) -> Surfels:
+        """One surfel for each group number."""
+        instances = np.empty(groups.max() + 1, np.int32)
+        instances[groups] = self.instances
+        normals = unit(group_means(groups, self.normals))
+        return Surfels(group_means(groups, self.points), normals, group_means(groups, self.colors), instances)
+
+    def coarse_groups(self, size_m: float) -> Array:
+        """[N] group numbers of voxels, in which instances and the two sides of a sheet stay apart."""
+        groups = voxel_groups(self.points, size_m, self.instances)
+        leader = np.empty(groups.max() + 1, np.int64)
+        leader[groups] = np.arange(len(self))
+        backwards = np.einsum("ij,ij->i", self.normals, self.normals[leader[groups]]) < -0.3
+        return renumber(2 * groups + backwards)
+
+
+def unit(vectors: Array) -> Array:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def renumber(keys: Array) -> Array:
+    """The same grouping, numbered from 0 without gaps."""
+    return np.unique(keys, return_inverse=True)[1]
+
+
+def voxel_groups(points: Array, size_m: float, within: Array | None = None) -> Array:
+    """[N] group numbers, equal for points in one voxel that also have equal `within`."""
+    cells = np.floor(points / size_m + 0.25).astype(np.int64)  # off the round numbers where walls stand
+    cells -= cells.min(axis=0)
+    keys = np.ravel_multi_index(tuple(cells.T), tuple(cells.max(axis=0) + 1))
+    return renumber(keys if within is None else keys * (within.max() + 2) + within + 1)
+
+
+def group_means(groups: Array, values: Array, weights: Array | None = None) -> Array:
+    """[G, C] float32 means of values [N, C]."""
+    totals = np.maximum(np.bincount(groups, weights), 1e-12)
+    sums = [np.bincount(groups, column if weights is None else column * weights) for column in values.T]
+    return (np.column_stack(sums) / totals[:, None]).astype(np.float32)
+
+
+def components(links: Array, count: int) -> Array:
+    """[count] group numbers, equal for all that links [L, 2] join."""
+    graph = coo_array((np.ones(len(links), bool), tuple(links.T)), (count, count))
+    return csgraph.connected_components(graph, directed=False)[1]
+
+
+def group_members(groups: Array, count: int) -> list[Array]:
+    """The indices in each of the groups 0 to count - 1; negative group numbers are in none."""
+    order = np.argsort(groups, kind="stable")
+    return np.split(order, np.searchsorted(groups[order], np.arange(count + 1)))[1:-1]

@@ -1,0 +1,59 @@
+"""Everything that geometry and one look through the encoder tell about a set of frames."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sage_nav.geometry import Array, Frame
+from sage_nav.mapping.free_space import Ground
+from sage_nav.mapping.fusion import fuse, tolerance_m
+from sage_nav.mapping.lifting import choose_tiles, look, pool_groups
+from sage_nav.mapping.progress import Progress
+from sage_nav.mapping.segments import NODE_AREA_M2, Segments, segment
+from sage_nav.mapping.sightings import Sighting, Window, find_sightings
+from sage_nav.mapping.surfels import Surfels
+from sage_nav.semantics import Encoder, Patches
+
+_FEWEST_TILES = 60
+
+
+@dataclass(frozen=True)
+class Survey:
+    frames: Sequence[Frame]
+    tolerance_m: float
+    surfels: Surfels
+    ground: Ground
+    segments: Segments
+    sightings: list[Sighting]
+    views: list[tuple[Window, Patches]]
+    embeddings: Array  # [S, D] of the segments
+
+
+def survey(
+    frames: Sequence[Frame],
+    noise_m: float,
+    encoder: Encoder,
+    tiles_per_m2: float,
+    floor_z: float = 0.0,
+    progress: Progress | None = None,
+) -> Survey:
+    surfels = fuse(frames, noise_m, progress)
+    ground = Ground(surfels, floor_z)
+    segments = segment(surfels, ground)
+    sightings = find_sightings(segments.nodes, frames, tolerance_m(noise_m), progress)
+    interest = _interest(segments)
+    count = max(round(tiles_per_m2 * NODE_AREA_M2 * (interest @ segments.sizes)), _FEWEST_TILES)
+    tiles = choose_tiles(segments, sightings, interest, count)
+    views = list(look(tiles, frames, encoder, "reading the views", progress))
+    embeddings = pool_groups(views, sightings, segments.of_node, encoder)
+    return Survey(frames, tolerance_m(noise_m), surfels, ground, segments, sightings, views, embeddings)
+
+
+def _interest(segments: Segments) -> Array:
+    """[S] from 0 to 1. Floors, ceilings, wide flat pieces and crumbs need fewer looks."""
+    wide_and_flat = (np.linalg.norm(segments.normals, axis=1) > 0.98) & (segments.sizes > 80)
+    kind = np.select([segments.is_floor | segments.is_overhead, wide_and_flat], [0.1, 0.3], 1.0)
+    return kind * np.minimum(segments.sizes / 20, 1)
