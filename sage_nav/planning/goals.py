@@ -1,0 +1,114 @@
+"""The cells at which a path to an object, a region or a point may end."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from sage_nav.errors import Unreachable
+from sage_nav.geometry import Array
+from sage_nav.planning.free_space import FreeSpace
+from sage_nav.planning.sight import MAX_BURIAL_M, nearest_on, view_of
+from sage_nav.scene import Region, SceneObject
+
+_STAND_OFF_M = 0.8  # from the robot's centre to the footprint
+_BODY_GAP_M = 0.25  # from a big robot's side to the footprint
+_LEEWAY_M = 0.13  # a spot this much further off still beats a long way round
+_MAX_REACH_M = 1.8  # from the robot's side, to a thing that is deep among furniture
+_COST_OF_DISTANCE = 3.0  # metres of path that it is worth to end one metre closer
+_COST_OF_WEIGHT_M = 0.3  # and to end on a cell whose weight is less by one
+_REGION_DEPTH_M = 1.0
+_REGION_SAMPLES = 2000
+
+
+class Goal(NamedTuple):
+    cells: Array  # [N, 2], each connected to the start
+    costs_m: Array  # [N] what ending there adds to a route's cost
+    look_at: Array | None = None  # x, y to face at the end
+    end: Array | None = None  # x, y to end on exactly
+
+
+def object_goal(
+    thing: SceneObject, region: Region | None, space: FreeSpace, wall: Array, parts: Array
+) -> Goal:
+    """Spots in the connected `parts` that see the thing, at the stand-off or else as near as there are any."""
+    stand_off_m = max(_STAND_OFF_M, space.radius_m + _BODY_GAP_M)
+    near_m, far_m = stand_off_m + _LEEWAY_M, space.radius_m + _MAX_REACH_M
+    outline = thing.outline()
+    for reach_m in (near_m, far_m):
+        window_m = max(reach_m, MAX_BURIAL_M + space.frame.resolution_m)
+        cells = space.cells_around(outline, window_m)
+        distance_m = nearest_on(outline, space.frame.center_of(cells))[0]
+        cells, distance_m = cells[distance_m <= window_m], distance_m[distance_m <= window_m]
+        if not len(cells):
+            continue
+        sees, floor_m = view_of(thing, region, cells, space, wall)
+        # Only what lies in between excuses a distant spot: a view through a gap too narrow to pass does not.
+        part = np.where(
+            sees & (distance_m <= reach_m) & (floor_m <= near_m), space.search.component_of(cells), -1
+        )
+        usable = np.isin(part, parts)
+        if usable.any():
+            if reach_m > near_m:
+                usable &= distance_m <= distance_m[usable].min() + 2 * _LEEWAY_M
+            excess_m = np.maximum(distance_m[usable] - stand_off_m, 0.0)
+            costs_m = _COST_OF_DISTANCE * excess_m + _cost_of_closeness(space, cells[usable])
+            return Goal(cells[usable], costs_m, look_at=np.array(thing.center[:2]))
+    if not len(cells):
+        raise Unreachable(f"{thing.id} is outside the map")
+    if (part >= 0).any():
+        raise Unreachable(f"the floor beside {thing.id} {_not_connected(space)}")
+    raise Unreachable(
+        f"there is no seen floor with room for the robot within {far_m:.1f} m of {thing.id}, on its side of the wall"
+    )
+
+
+def region_goal(region: Region, space: FreeSpace, parts: Array) -> Goal:
+    """Spots in the connected `parts` that are well inside the region, on open floor where it has any."""
+    outline = shapely.get_coordinates(
+        shapely.LineString(region.polygon).simplify(space.frame.resolution_m / 2)
+    )
+    area_m2 = min(np.ptp(outline, axis=0).prod(), space.cells.size * space.frame.resolution_m**2)
+    coarse = math.ceil(math.sqrt(area_m2 / _REGION_SAMPLES) / space.frame.resolution_m)
+    for stride in (max(coarse, 1), 1):
+        cells = space.cells_around(outline, 0.0, stride)
+        cells = cells[space.search.component_of(cells) >= 0]
+        depth_m = -nearest_on(outline, space.frame.center_of(cells))[0]
+        usable = (depth_m > 0) & np.isin(space.search.component_of(cells), parts)
+        if usable.any():
+            cells = cells[usable]
+            merit_m = np.minimum(depth_m[usable], _REGION_DEPTH_M) - 3 * _cost_of_closeness(space, cells)
+            best = merit_m >= merit_m.max() - 0.1
+            return Goal(cells[best], _cost_of_closeness(space, cells[best]))
+    if (depth_m > 0).any():
+        raise Unreachable(f"{region.id} {_not_connected(space)}")
+    raise Unreachable(f"{region.id} has no seen floor with room for the robot")
+
+
+def point_goal(point_xy: Array, space: FreeSpace, parts: Array) -> Goal:
+    """The cells in the connected `parts` from which a straight move ends on the point."""
+    name = f"the goal ({point_xy[0]:g}, {point_xy[1]:g})"
+    if problem := space.why_not_free(point_xy):
+        raise Unreachable(f"{name} {problem}")
+    if not space.fits(point_xy):
+        raise Unreachable(
+            f"{name} is too close to an obstacle or to unseen space for a robot of radius {space.radius_m:g} m"
+        )
+    cells = space.entries(point_xy)
+    cells = cells[np.isin(space.search.component_of(cells), parts)]
+    if not len(cells):
+        raise Unreachable(f"{name} {_not_connected(space)}")
+    return Goal(cells, np.zeros(len(cells)), end=point_xy)
+
+
+def _not_connected(space: FreeSpace) -> str:
+    return (
+        f"is not connected to the start by seen floor wide enough for a robot of radius {space.radius_m:g} m"
+    )
+
+
+def _cost_of_closeness(space: FreeSpace, cells: Array) -> Array:
+    return _COST_OF_WEIGHT_M * (space.search.weights[tuple(cells.T)] - 1.0)

@@ -1,0 +1,109 @@
+"""Which places are on an object's own side of the walls, and see it."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import shapely
+from numba import njit
+
+from sage_nav.geometry import Array
+from sage_nav.planning.free_space import FreeSpace
+from sage_nav.scene import FREE, UNSEEN, Region, SceneObject
+
+MAX_BURIAL_M = 1.0  # on a laser map furniture is wall too, and its label may lie this far inside
+_INSET_M = 0.15  # a footprint may overlap the wall behind it by this much
+_DOOR_DEPTH_M = 0.3
+_DOORS = ("door", "doors", "doorway", "gate")
+
+
+@njit(cache=True)
+def nearest_on(polygon: Array, points: Array) -> tuple[Array, Array]:
+    """For points [N, 2]: the distance to a polygon's [K, 2] edge, negative inside, and its nearest point."""
+    distances, nearest = np.empty(len(points)), np.empty((len(points), 2))
+    for i in range(len(points)):
+        x, y, best, inside = points[i, 0], points[i, 1], math.inf, False
+        for k in range(len(polygon)):
+            x0, y0 = polygon[k - 1, 0], polygon[k - 1, 1]
+            dx, dy = polygon[k, 0] - x0, polygon[k, 1] - y0
+            t = min(max(((x - x0) * dx + (y - y0) * dy) / (dx * dx + dy * dy + 1e-18), 0.0), 1.0)
+            squared = (x0 + t * dx - x) ** 2 + (y0 + t * dy - y) ** 2
+            if squared < best:
+                best, nearest[i, 0], nearest[i, 1] = squared, x0 + t * dx, y0 + t * dy
+            if (y0 > y) != (polygon[k, 1] > y) and x < x0 + (y - y0) / dy * dx:
+                inside = not inside
+        distances[i] = -math.sqrt(best) if inside else math.sqrt(best)
+    return distances, nearest
+
+
+@njit(cache=True)
+def _look(wall: Array, states: Array, cells: Array, aims: Array) -> tuple[Array, Array]:
+    """From cells [N, 2] to points [N, 2]: how far short the first wall is, and the free floor before it."""
+    short, floor = np.zeros(len(cells)), np.zeros(len(cells))
+    for i in range(len(cells)):
+        row, col = cells[i, 0], cells[i, 1]
+        dv, du = aims[i, 0] - row - 0.5, aims[i, 1] - col - 0.5
+        length = math.hypot(dv, du)
+        per_row, per_col = length / max(abs(dv), 1e-12), length / max(abs(du), 1e-12)
+        done, next_row, next_col = 0.0, per_row / 2, per_col / 2
+        while done < length and 0 <= row < wall.shape[0] and 0 <= col < wall.shape[1]:
+            if wall[row, col]:
+                short[i] = length - done
+                break
+            leave = min(next_row, next_col, length)
+            floor[i] += (leave - done) * (states[row, col] == FREE)
+            if next_row < next_col:
+                row, next_row = row + (1 if dv > 0 else -1), next_row + per_row
+            else:
+                col, next_col = col + (1 if du > 0 else -1), next_col + per_col
+            done = leave
+    return short, floor
+
+
+def view_of(
+    thing: SceneObject, region: Region | None, cells: Array, space: FreeSpace, wall: Array
+) -> tuple[Array, Array]:
+    """For the cells [N, 2] all round a thing: whether each sees it, and the free floor between, in metres."""
+    frame, points = space.frame, space.frame.center_of(cells)
+
+    def look(sources: Array, aims_xy: Array) -> Array:
+        aims = space.to_grid(aims_xy)
+        return np.array(_look(wall, space.cells, sources, aims)) * frame.resolution_m
+
+    core, inset_m = _core(thing)
+    to_core, aims = nearest_on(core, points)
+    buried_m, floor_m = look(cells, np.where(to_core[:, None] < 0, points, aims))
+    witness = (
+        (to_core > inset_m)
+        & (buried_m <= MAX_BURIAL_M)
+        & ~wall[tuple(cells.T)]
+        & (space.cells[tuple(cells.T)] != UNSEEN)
+    )
+    center = frame.cell_of(thing.center[:2])
+    in_wall = bool(frame.contains(center) and wall[tuple(center)])
+    if in_wall and thing.label.lower().split()[-1:] in [[door] for door in _DOORS]:
+        return buried_m <= inset_m + _DOOR_DEPTH_M, floor_m - inset_m
+    if not witness.any() or (not in_wall and buried_m[witness].min() == 0):
+        return buried_m == 0, floor_m - inset_m
+
+    # The thing is in a wall, or is drawn as one. It belongs to its region, and there to the shallowest side.
+    if region is not None:
+        in_region = witness & shapely.contains_xy(shapely.Polygon(region.polygon), *points.T)
+        witness = in_region if in_region.any() else witness
+    own_depth_m = inset_m + 0.75 * frame.resolution_m if inset_m == _INSET_M else 0.0
+    sees = witness & (buried_m <= max(buried_m[witness].min() + frame.resolution_m / 4, own_depth_m))
+    gap_m = to_core - buried_m
+    face = points[sees & (gap_m <= gap_m[sees].min() + frame.resolution_m)]
+    face = face[:: math.ceil(len(face) / 32)]
+    nearest_face = face[(np.square(face).sum(axis=1) - 2 * points @ face.T).argmin(axis=1)]
+    return sees | (look(cells, nearest_face)[0] == 0), floor_m - inset_m
+
+
+def _core(thing: SceneObject) -> tuple[Array, float]:
+    """[K, 2] the footprint less a rim that may be in a wall, and the width of that rim."""
+    hull = shapely.multipoints(thing.outline()).convex_hull
+    if hull.area < 1e-6:
+        return thing.outline(), 0.0
+    inset_m = min(_INSET_M, 0.9 * hull.area / hull.length)  # area / perimeter never exceeds the inradius
+    return shapely.get_coordinates(hull.buffer(-inset_m, join_style="mitre")), inset_m

@@ -1,0 +1,140 @@
+"""From a staircase of cells to a short, round path. Each change is made only if it is proved safe.
+
+Points and lengths are in cells, as in `clearance`.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numba import njit
+
+from sage_nav.geometry import Array
+from sage_nav.planning.clearance import Clearance, distance_at, is_safe_step, line_cost, weight_at
+
+_SPACING_M = 0.06
+_MAX_SPACING_M = 0.095
+_PROBE_M = 0.008  # how far to each side a point feels the cost
+_SETTLED_M = 2e-4
+_SWEEPS = 40
+
+
+@njit(cache=True)
+def smooth(field: Clearance, points: Array) -> Array:
+    """[M, 2] closely spaced points with the same ends as the safe polyline [N, 2]."""
+    dense = _subdivide(points, _shortcut(field, points), _SPACING_M / field.resolution_m)
+    _relax(field, dense)
+    return dense
+
+
+@njit(cache=True)
+def _shortcut(field: Clearance, points: Array) -> list[int]:
+    """Indices of the corners that remain once straight lines replace all that they are cheaper than."""
+    along = np.zeros(len(points))
+    for i in range(1, len(points)):
+        along[i] = along[i - 1] + min(line_cost(field, points[i - 1], points[i]), 1e3)
+    corners, last = [0], len(points) - 1
+    while corners[-1] < last:
+        here = corners[-1]
+        good, bad = here + 1, last + 1
+        while bad - good > 1:  # doubling, then bisection
+            probe = min(2 * good - here, last) if bad > last else (good + bad) // 2
+            if line_cost(field, points[here], points[probe]) <= along[probe] - along[here] + 1e-3:
+                good = probe
+            else:
+                bad = probe
+        corners.append(good)
+    return _drop_corners(field, points, corners)
+
+
+@njit(cache=True)
+def _drop_corners(field: Clearance, points: Array, corners: list[int]) -> list[int]:
+    """Move each corner along the route to where its two lines cost least, or drop it."""
+    kept = [0]
+    for i in range(1, len(corners) - 1):
+        before, corner, after = kept[-1], corners[i], corners[i + 1]
+        best = line_cost(field, points[before], points[corner]) + line_cost(
+            field, points[corner], points[after]
+        )
+        if line_cost(field, points[before], points[after]) < best:
+            continue
+        stride = (corner - before) // 2
+        while stride:
+            probe = corner - stride
+            cost = line_cost(field, points[before], points[probe]) + line_cost(
+                field, points[probe], points[after]
+            )
+            if cost < best:
+                best, corner = cost, probe
+            stride //= 2
+        kept.append(corner)
+    kept.append(corners[-1])
+    return kept
+
+
+@njit(cache=True)
+def _subdivide(points: Array, corners: list[int], spacing: float) -> Array:
+    """Add points between the corners. Even resampling would cut them, and might touch what they avoid."""
+    dense = [points[0, 0], points[0, 1]]
+    for i in range(1, len(corners)):
+        start, end = points[corners[i - 1]], points[corners[i]]
+        pieces = math.ceil(math.hypot(end[0] - start[0], end[1] - start[1]) / spacing - 1e-9)
+        for piece in range(1, pieces + 1):
+            for axis in range(2):
+                dense.append(start[axis] + (end[axis] - start[axis]) * piece / pieces)
+    return np.array(dense).reshape(-1, 2)
+
+
+@njit(cache=True)
+def _relax(field: Clearance, points: Array) -> None:
+    """An elastic band: tension rounds the corners, and the cost of closeness centres it in doorways."""
+    restless = np.ones(len(points), np.bool_)
+    for sweep in range(_SWEEPS):
+        for k in range(1, len(points) - 1):
+            i = k if sweep % 2 else len(points) - 1 - k
+            if restless[i]:
+                restless[i] = False
+                if _settle(field, points, i) * field.resolution_m > _SETTLED_M:
+                    restless[i - 1] = restless[i] = restless[i + 1] = True
+
+
+@njit(cache=True)
+def _settle(field: Clearance, points: Array, i: int) -> float:
+    """Take one Newton step across the path towards a point's cheapest place; how far it moved."""
+    v0, u0, v1, u1 = points[i - 1, 0], points[i - 1, 1], points[i + 1, 0], points[i + 1, 1]
+    half = math.hypot(v1 - v0, u1 - u0) / 2
+    if half < 1e-6:
+        return 0.0
+    mid_v, mid_u, side_v, side_u = (
+        (v0 + v1) / 2,
+        (u0 + u1) / 2,
+        (u1 - u0) / (2 * half),
+        (v0 - v1) / (2 * half),
+    )
+    offset = (points[i, 0] - mid_v) * side_v + (points[i, 1] - mid_u) * side_u
+    probe = _PROBE_M / field.resolution_m
+
+    left = _log_weight(field, mid_v + (offset - probe) * side_v, mid_u + (offset - probe) * side_u)
+    here = _log_weight(field, mid_v + offset * side_v, mid_u + offset * side_u)
+    right = _log_weight(field, mid_v + (offset + probe) * side_v, mid_u + (offset + probe) * side_u)
+    slope = (right - left) / (2 * probe) + 2 * offset / half**2
+    bend = max(left - 2 * here + right, 0.0) / probe**2 + 2 / half**2
+    offset -= min(max(slope / bend, -probe), probe)
+
+    v, u = mid_v + offset * side_v, mid_u + offset * side_u
+    length, distance = math.hypot(half, offset), distance_at(field, v, u)
+    if (
+        length * field.resolution_m > _MAX_SPACING_M
+        or not is_safe_step(field.radius, distance_at(field, v0, u0), distance, length)
+        or not is_safe_step(field.radius, distance, distance_at(field, v1, u1), length)
+    ):
+        return 0.0
+    moved = math.hypot(v - points[i, 0], u - points[i, 1])
+    points[i, 0], points[i, 1] = v, u
+    return moved
+
+
+@njit(cache=True)
+def _log_weight(field: Clearance, v: float, u: float) -> float:
+    return math.log(weight_at(field, distance_at(field, v, u)))
