@@ -1,0 +1,40 @@
+"""The `sage-nav` program. Commands import what they need when they run, so that `--help` is quick."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from sage_nav.cli import instructions, maps, pictures
+from sage_nav.cli.output import log_to_stderr, show_failure
+from sage_nav.errors import BadInput
+
+app = typer.Typer(
+    help="Language-driven robot navigation on semantic 3D Gaussian maps. Start with: sage-nav demo",
+    epilog="Exit status: 0 done, 1 understood but not possible, 2 bad input.",
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(maps.build)
+app.command("import")(maps.import_)
+app.command()(maps.info)
+app.command()(instructions.parse)
+app.command()(instructions.query)
+app.command()(instructions.plan)
+app.command()(instructions.run)
+app.command()(pictures.render)
+app.command()(pictures.demo)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and give its exit status."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    log_to_stderr()
+    try:
+        return typer.main.get_command(app).main(arguments or ["--help"], "sage-nav", standalone_mode=False)
+    except typer.TyperException as error:
+        usage = BadInput(f"{error.format_message().rstrip('.')}; see sage-nav --help")
+        return show_failure(usage, as_json="--json" in arguments)

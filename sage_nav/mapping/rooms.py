@@ -69,7 +69,7 @@ def _dividing_walls(wall: Array, cell_m: float) -> Array:
 
 
 def _climb(height: Array, inside: Array) -> tuple[Array, Array]:
-    """Each inside cell's number, from 1, of the peak that steepest ascent leads to; and the peaks' heights."""
+    """Number each inside cell, from 1, by the peak that it climbs to. Also gives the peaks' heights."""
     padded = np.pad(np.where(inside, height, -np.inf), 1, constant_values=-np.inf).ravel()
     stride = height.shape[1] + 2
     cells = np.flatnonzero(padded > -np.inf)

@@ -21,6 +21,12 @@ class FloorGrid:
     obstacle_m: Array  # [rows, cols] float32 height above the ground of the lowest surface; inf if none
     wall: Array  # [rows, cols] bool: building structure, which also blocks sight
 
+    @property
+    def level_z(self) -> float:
+        """The usual level of the ground."""
+        seen = self.floor_z[~np.isnan(self.floor_z)]
+        return float(np.median(seen)) if seen.size else 0.0
+
     def cells(self, robot: RobotProfile) -> Array:
         """[rows, cols] int8 FREE, OCCUPIED or UNSEEN for this robot's height, before any inflation."""
         seen = ~np.isnan(self.floor_z)

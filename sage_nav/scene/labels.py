@@ -17,7 +17,6 @@ from sage_nav.scene.things import Coordinate, Point2, Point3, Region, SceneObjec
 from sage_nav.userfiles import StrictModel, read_model
 
 MAX_THINGS = 100_000
-_INFO_ONLY = {"status", "ms", "format_version", "map_id", "encoder", "gaussians", "floors"}
 
 
 def _printable(text: str) -> str:
@@ -44,10 +43,7 @@ class _Written(StrictModel):
     def _tidy_keys(cls, content: Any) -> Any:
         if not isinstance(content, dict):
             return content
-        tidy = {str(key).strip().lower(): value for key, value in content.items()}
-        return {
-            key: value for key, value in tidy.items() if value not in (None, "") and key not in _INFO_ONLY
-        }
+        return {str(key).strip().lower(): value for key, value in content.items() if value not in (None, "")}
 
 
 class _Object(_Written):
@@ -91,7 +87,15 @@ class _Region(_Written):
 class _Labels(_Written):
     objects: tuple[_Object, ...] = Field((), max_length=MAX_THINGS)
     regions: tuple[_Region, ...] = Field((), max_length=MAX_THINGS)
-    map_from_source: Any = None  # `info --json` states it, and its coordinates are already the map's
+    # The rest of what `info --json` prints. With `map_from_source`, coordinates are already the map's.
+    map_from_source: Any = None
+    status: Any = None
+    ms: Any = None
+    format_version: Any = None
+    map_id: Any = None
+    encoder: Any = None
+    gaussians: Any = None
+    floors: Any = None
 
 
 def read_labels(

@@ -51,9 +51,7 @@ def draw_map(scene: SceneMap, routes: Sequence[Route] = (), floor: int = 0) -> I
     if grid:
         canvas.paste(grid_from_above(grid), grid.frame)
     if scene.gaussians:
-        levels = grid.floor_z[~np.isnan(grid.floor_z)] if grid else np.empty(0)
-        floor_z = float(np.median(levels)) if levels.size else 0.0
-        canvas.paste(*gaussians_from_above(scene.gaussians, floor_z, canvas.view))
+        canvas.paste(*gaussians_from_above(scene.gaussians, grid.level_z if grid else 0.0, canvas.view))
     for region, color in zip(regions, cycle(_REGION_COLORS)):
         canvas.polygon(region.polygon, (*color, 0 if scene.gaussians else 30), (*color, 190), width_px=2)
     if grid:

@@ -1,0 +1,5 @@
+import sys
+
+from sage_nav.cli import main
+
+sys.exit(main())

@@ -1,0 +1,101 @@
+"""Answers requests about one map, in the fields that `--json` prints."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sage_nav.cli.output import Fields
+from sage_nav.cli.requests import PlanRequest, QueryRequest, RunRequest, read_request
+from sage_nav.errors import BadInput
+from sage_nav.geometry import Array, path_length
+from sage_nav.navigator import Answer, Guide
+from sage_nav.robots import load_robot
+from sage_nav.scene import Region, SceneObject, load_map
+from sage_nav.settings import load_settings
+
+if TYPE_CHECKING:
+    from sage_nav.sim import Drive
+    from sage_nav.worlds import World
+
+
+class Answerer:
+    """Keeps what is slow to make (guides, a world) between the requests of a batch."""
+
+    def __init__(self, map_name: str, settings_file: Path | None) -> None:
+        settings = load_settings(settings_file)
+        self._scene = load_map(map_name)
+        self._guide_for = lru_cache(maxsize=4)(lambda robot: Guide(self._scene, robot, settings))
+        self._world_at = lru_cache(maxsize=1)(self._read_world)
+
+    def query(self, options: Fields) -> Fields:
+        request = read_request(QueryRequest, options)
+        return _ranking(self._guide_for(load_robot()).query(request.text, request.speaker))
+
+    def plan(self, options: Fields) -> Fields:
+        request = read_request(PlanRequest, options)
+        guide = self._guide_for(request.profile())
+        if request.text is not None and request.to is None:
+            answer = guide.plan(request.text, request.start, best=request.best, floor=request.floor)
+        elif request.to is not None and request.text is None:
+            answer = guide.plan_to(request.to, request.start, floor=request.floor)
+        else:
+            raise BadInput("give either TEXT or --to")
+        path = answer.path
+        return _ranking(answer) | {
+            "target": _thing(answer.target),
+            "path": _rows(path),
+            "length": None if path is None else round(path_length(path), 4),
+        }
+
+    def run(self, options: Fields) -> Fields:
+        from sage_nav.sim import run_errand
+
+        request = read_request(RunRequest, options)
+        guide = self._guide_for(request.profile())
+        world = self._world_at(request.world) if request.world else None
+        drive = run_errand(
+            guide, request.text, request.start, world=world, best=request.best, seed=request.seed
+        )
+        return drive_fields(drive) | {"world": str(request.world or "map")}
+
+    def _read_world(self, path: Path) -> World:
+        """With the up axis and the scale that it was imported with."""
+        from sage_nav.worlds import read_world
+
+        up = self._scene.map_from_source[2, :3]
+        axis = int(np.abs(up).argmax())
+        return read_world(
+            path, up=("-" if up[axis] < 0 else "") + "xyz"[axis], scale=float(np.linalg.norm(up))
+        )
+
+
+def drive_fields(drive: Drive) -> Fields:
+    return {
+        "status": drive.status.value,
+        "message": drive.message,
+        "target": _thing(drive.target),
+        "trajectory": _rows(drive.trajectory),
+        "length": round(path_length(drive.trajectory), 4),
+        "contacts": drive.contacts,
+    }
+
+
+def _ranking(answer: Answer) -> Fields:
+    candidates = [
+        (_thing(each.target) or {}) | {"score": round(float(each.score), 4)} for each in answer.candidates
+    ]
+    return {"status": answer.status.value, "message": answer.message, "candidates": candidates}
+
+
+def _thing(thing: SceneObject | Region | None) -> Fields | None:
+    if thing is None:
+        return None
+    return thing.model_dump(mode="json") | {"kind": "region" if isinstance(thing, Region) else "object"}
+
+
+def _rows(path: Array | None) -> list[list[float]]:
+    return [] if path is None else path.round(5).tolist()

@@ -1,0 +1,171 @@
+"""The commands that take an instruction, or a batch of them."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from sage_nav.cli import options
+from sage_nav.cli.output import Fields, Lines, answer, columns, show_failure
+
+if TYPE_CHECKING:
+    from sage_nav.cli.answers import Answerer
+
+_Handler = Callable[[Fields], Fields]
+
+
+def parse(text: options.Text, settings: options.SettingsFile = None, as_json: options.Json = False) -> int:
+    """Turn words into steps. Needs no map."""
+
+    def prepare() -> _Handler:
+        from sage_nav.cli.requests import ParseRequest, read_request
+        from sage_nav.language import make_parser
+        from sage_nav.settings import load_settings
+
+        parser = make_parser(load_settings(settings))
+        return lambda given: parser.parse(read_request(ParseRequest, given).text).model_dump(mode="json")
+
+    return _serve(prepare, {"text": text}, _step_lines, as_json)
+
+
+def query(
+    map_name: options.MapName,
+    text: options.Text,
+    speaker: options.Speaker = None,
+    settings: options.SettingsFile = None,
+    as_json: options.Json = False,
+) -> int:
+    """Rank the things that the words may mean."""
+    given = {"text": text, "from": speaker}
+    return _serve(lambda: _open(map_name, settings).query, given, _ranking_lines, as_json)
+
+
+def plan(
+    map_name: options.MapName,
+    text: options.TextOrGoal = None,
+    start: options.Start = None,
+    to: Annotated[str | None, Option(metavar="X,Y", help="A point to go to, in place of TEXT.")] = None,
+    robot: options.Robot = "diff_drive",
+    radius: options.Radius = None,
+    floor: options.Floor = 0,
+    best: options.Best = False,
+    settings: options.SettingsFile = None,
+    as_json: options.Json = False,
+) -> int:
+    """Plan a path to what the words name."""
+    given = {
+        "text": text,
+        "from": start,
+        "to": to,
+        "robot": robot,
+        "radius": radius,
+        "floor": floor,
+        "best": best,
+    }
+    return _serve(lambda: _open(map_name, settings).plan, given, _path_lines, as_json)
+
+
+def run(
+    map_name: options.MapName,
+    text: options.Text,
+    start: options.Start = None,
+    world: Annotated[
+        Path | None,
+        Option("--world", metavar="WORLD", help="A mesh world for physics and sensors; by default the map."),
+    ] = None,
+    robot: options.Robot = "diff_drive",
+    radius: options.Radius = None,
+    best: options.Best = False,
+    seed: Annotated[int, Option(metavar="N", help="Seeds the noise of the sensors.")] = 0,
+    settings: options.SettingsFile = None,
+    as_json: options.Json = False,
+) -> int:
+    """Drive there in the built-in simulator."""
+    given = {
+        "text": text,
+        "from": start,
+        "world": world,
+        "robot": robot,
+        "radius": radius,
+        "best": best,
+        "seed": seed,
+    }
+    return _serve(lambda: _open(map_name, settings).run, given, drive_lines, as_json)
+
+
+def _open(map_name: str, settings: Path | None) -> Answerer:
+    from sage_nav.cli.answers import Answerer
+
+    return Answerer(map_name, settings)
+
+
+def _serve(prepare: Callable[[], _Handler], given: Fields, lines: Lines, as_json: bool) -> int:
+    """Answer the request. With "-" as its text, answer each line of input, whose own options win."""
+    from sage_nav.cli.requests import options_in, read_lines
+
+    try:
+        handle = prepare()
+    except Exception as error:
+        return show_failure(error, as_json)
+    if given["text"] != "-":
+        return answer(partial(handle, given), lines, as_json)
+
+    def handle_line(line: bytes) -> Fields:
+        return handle(given | {"text": None} | options_in(line))
+
+    for line in read_lines(sys.stdin.buffer):
+        answer(partial(handle_line, line), lines, as_json)
+    return 0
+
+
+def _step_lines(fields: Fields) -> Iterator[str]:
+    if fields["notice"]:
+        yield fields["notice"]
+    if fields["status"] != "ok":
+        yield "That is not an instruction to move."
+    for number, step in enumerate(fields["steps"], start=1):
+        yield f"{number}. {_stated({'action': step['action']} | step)}"
+    for constraint in fields["constraints"]:
+        yield f"{constraint['type']}: {constraint['text']}"
+
+
+def _stated(value: object) -> str:
+    """Nested fields on one line, without those that are not set."""
+    if isinstance(value, dict):
+        return ", ".join(
+            f"{name}: {_stated(part)}" for name, part in value.items() if part and (name, part) != ("rank", 1)
+        )
+    return f"[{'; '.join(map(_stated, value))}]" if isinstance(value, list) else str(value)
+
+
+def _ranking_lines(fields: Fields) -> Iterator[str]:
+    yield fields["message"]
+    yield from columns(
+        (f"{each['score']:.2f}", each["id"], each["label"], each.get("region") or "", *_where(each))
+        for each in fields["candidates"]
+    )
+
+
+def _where(thing: Fields) -> tuple[str, str]:
+    if thing["kind"] == "region":
+        return "", ""
+    return "({:.2f}, {:.2f})".format(*thing["center"]), " ".join(thing["attributes"])
+
+
+def _path_lines(fields: Fields) -> Iterator[str]:
+    if not fields["path"]:
+        yield from _ranking_lines(fields)
+        return
+    x, y, yaw = fields["path"][-1]
+    yield fields["message"]
+    yield f"  {fields['length']:.2f} m, ending at {x:.2f},{y:.2f},{yaw:.2f}"
+
+
+def drive_lines(fields: Fields) -> Iterator[str]:
+    yield fields["message"]
+    yield f"  {fields['status']} after {fields['length']:.2f} m, with {fields['contacts']} contacts"

@@ -1,0 +1,40 @@
+"""The arguments and options that several commands share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+_POSE = "X,Y[,YAW]"
+_BATCH = "- reads one request a line from standard input."
+
+MapName = Annotated[str, Argument(metavar="MAP", help="A map's folder, or demo for the demo home.")]
+Text = Annotated[str, Argument(metavar="TEXT", help=f"The instruction. {_BATCH}")]
+TextOrGoal = Annotated[
+    str | None, Argument(metavar="TEXT", help=f"The instruction, unless --to is given. {_BATCH}")
+]
+NewMap = Annotated[
+    Path, Option("--output", "-o", metavar="MAP", help="A new or empty folder, or a map to replace.")
+]
+Compress = Annotated[
+    bool, Option("--compress", help="Store the Gaussians as compressed PLY, which rounds them.")
+]
+Start = Annotated[
+    str | None, Option("--from", metavar=_POSE, help="The robot's pose, in metres and radians.")
+]
+Speaker = Annotated[
+    str | None, Option("--from", metavar=_POSE, help="The speaker's pose, in metres and radians.")
+]
+Robot = Annotated[str, Option(metavar="NAME", help="A robot's name, or its profile file.")]
+Radius = Annotated[
+    float | None, Option(metavar="R", help="The robot's radius in metres, in place of its own.")
+]
+Floor = Annotated[int, Option(metavar="N", help="The floor that the robot is on.")]
+Best = Annotated[bool, Option("--best", help="Where several things match, take the best one.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object a line, and nothing else.")]
+SettingsFile = Annotated[
+    Path | None,
+    Option("--settings", metavar="FILE", help="A YAML settings file; by default $SAGE_NAV_SETTINGS."),
+]

@@ -1,0 +1,125 @@
+"""One request, from options or from a line of a batch. Its keys are the option names."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, BinaryIO, TypeVar
+
+from pydantic import BeforeValidator, Field
+
+from sage_nav.errors import BadInput
+from sage_nav.geometry import Pose2D
+from sage_nav.robots import CameraMount, RobotProfile, load_robot
+from sage_nav.userfiles import StrictModel, validate
+
+MAX_LINE_BYTES = 65_536
+_LARGEST_NUMBER = 1e7
+_Request = TypeVar("_Request", bound=StrictModel)
+
+
+def _numbers(form: str, *counts: int) -> BeforeValidator:
+    """Reads "1,2" from the command line, and [1, 2] from JSON."""
+
+    def read(value: Any) -> list[float]:
+        try:
+            numbers = [
+                float(part) for part in (value.strip("[]() ").split(",") if isinstance(value, str) else value)
+            ]
+        except (TypeError, ValueError, OverflowError):
+            numbers = []
+        if len(numbers) not in counts or not all(abs(number) <= _LARGEST_NUMBER for number in numbers):
+            raise ValueError(f"give {form} as finite numbers with commas between them, not {value!r:.60}")
+        return numbers
+
+    return BeforeValidator(read)
+
+
+_Pose = Annotated[Pose2D, _numbers("X,Y or X,Y,YAW", 2, 3)]
+_Pixels = Annotated[int, Field(ge=1, le=8192)]
+
+
+class ParseRequest(StrictModel):
+    text: str
+
+
+class QueryRequest(ParseRequest):
+    speaker: _Pose | None = Field(None, alias="from")
+
+
+class _RobotRequest(StrictModel):
+    start: _Pose = Field(alias="from")
+    robot: str
+    radius: float | None = None
+
+    def profile(self) -> RobotProfile:
+        robot = load_robot(self.robot)
+        if self.radius is None:
+            return robot
+        return validate(RobotProfile, dict(robot) | {"radius_m": self.radius}, "--radius")
+
+
+class PlanRequest(_RobotRequest):
+    text: str | None = None
+    to: Annotated[tuple[float, float], _numbers("X,Y", 2)] | None = None
+    floor: int = Field(ge=0)
+    best: bool
+
+
+class RunRequest(_RobotRequest):
+    text: str
+    world: Path | None = None
+    best: bool
+    seed: int = Field(ge=0)
+
+
+class RenderRequest(_RobotRequest):
+    size: Annotated[tuple[_Pixels, _Pixels], _numbers("WIDTH,HEIGHT", 2)]
+    floor: int = Field(ge=0)
+    height: float | None = None
+    pitch: float | None = None
+
+    def camera(self) -> CameraMount:
+        changes = {
+            "width": self.size[0],
+            "height": self.size[1],
+            "height_m": self.height,
+            "pitch_rad": self.pitch,
+        }
+        return read_request(
+            CameraMount, dict(self.profile().camera) | {k: v for k, v in changes.items() if v is not None}
+        )
+
+
+class BuildRequest(StrictModel):
+    holdout: int = Field(ge=0)
+    intrinsics: Annotated[tuple[float, float, float, float], _numbers("FX,FY,CX,CY", 4)] | None = None
+    depth_scale: float | None = Field(None, gt=0, alias="depth-scale")
+
+
+def read_lines(stream: BinaryIO) -> Iterator[bytes]:
+    """Each line as soon as it is whole. One that is too long is cut just past the limit."""
+    while line := stream.readline(MAX_LINE_BYTES + 1):
+        rest = line
+        while rest and not rest.endswith(b"\n"):
+            rest = stream.readline(MAX_LINE_BYTES)
+        yield line
+
+
+def options_in(line: bytes) -> dict[str, Any]:
+    """What a line of a batch sets: plain text is the instruction, and a JSON object sets any option."""
+    if len(line) > MAX_LINE_BYTES:
+        raise BadInput(f"the line is longer than the limit of {MAX_LINE_BYTES:,} bytes")
+    try:
+        text = line.decode("utf-8-sig").strip()
+        return json.loads(text) if text.startswith("{") else {"text": text}
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"the line is neither UTF-8 text nor a whole JSON object: {error}") from error
+
+
+def read_request(model: type[_Request], options: dict[str, Any]) -> _Request:
+    stated = {name: value for name, value in options.items() if value is not None}
+    if issubclass(model, _RobotRequest) and "from" not in stated:
+        raise BadInput("say where the robot is: --from X,Y[,YAW]")
+    return validate(model, stated, "options")

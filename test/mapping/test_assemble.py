@@ -1,0 +1,139 @@
+import math
+
+import numpy as np
+import pytest
+import shapely
+
+from sage_nav.geometry import GridFrame, Pose2D
+from sage_nav.mapping.assemble import assemble_map
+from sage_nav.scene import FloorGrid, Region, SceneObject
+
+# Three rooms along a corridor, each with a door onto it.
+ROOMS = [(0, 1.4, 4, 5), (4.1, 1.4, 7, 5), (7.1, 1.4, 9, 5), (0, 0, 9, 1.3)]
+DOORS = [(1, 1.3, 1.9, 1.4), (5, 1.3, 5.9, 1.4), (7.6, 1.3, 8.4, 1.4)]
+
+
+def floor_plan(rooms=ROOMS, doors=DOORS, furniture=(), yaw=0.0):
+    space = shapely.union_all([shapely.box(*box) for box in (*rooms, *doors)])
+    building = space.buffer(0.1, join_style="mitre")
+    frame = GridFrame.covering(Pose2D(0, 0, yaw).apply(shapely.get_coordinates(building)), 0.05, 0.5)
+    x, y = Pose2D(0, 0, -yaw).apply(frame.center_of(np.indices(frame.shape).T)).T
+    inside = shapely.contains_xy(space, x, y)
+    blocked = shapely.contains_xy(shapely.MultiPolygon([shapely.box(*box) for box in furniture]), x, y)
+    return FloorGrid(
+        frame,
+        floor_z=np.where(inside & ~blocked, 0.0, np.nan),
+        clear_m=np.where(inside & ~blocked, 2.5, 0.0),
+        obstacle_m=np.where(blocked, 0.0, np.inf),
+        wall=shapely.contains_xy(building, x, y) & ~inside,
+    )
+
+
+def thing(label, x, y, **fields):
+    return SceneObject(id=f"{label} {x} {y}", label=label, center=(x, y, 0.5), **fields)
+
+
+def overlaps(scene, rooms=ROOMS, yaw=0.0):
+    found = [shapely.Polygon(Pose2D(0, 0, -yaw).apply(region.polygon)) for region in scene.regions]
+    return [
+        max((f & shapely.box(*room)).area / (f | shapely.box(*room)).area for f in found) for room in rooms
+    ]
+
+
+def edges(scene, kind):
+    return {frozenset((a, b)): data for a, b, data in scene.graph.edges(data=True) if data["kind"] == kind}
+
+
+@pytest.mark.parametrize("yaw", [0.0, 0.3, math.pi / 4, 2.0])
+def test_rooms_reach_their_walls_whatever_the_furniture(yaw):
+    scene = assemble_map([], [floor_plan(furniture=[(0, 3, 3.2, 3.6), (5, 3, 7, 5)], yaw=yaw)])
+    assert sorted(region.label for region in scene.regions) == ["hallway", "room", "room", "room"]
+    assert min(overlaps(scene, yaw=yaw)) > 0.88
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_patchy_scan_gives_the_same_rooms(seed):
+    grid, rng = floor_plan(), np.random.default_rng(seed)
+    for row, col in rng.integers(0, grid.frame.shape, (25, 2)):
+        grid.floor_z[row : row + 14, col : col + 14] = np.nan
+        grid.wall[row : row + 8, col : col + 8] = False
+    grid.wall[rng.random(grid.frame.shape) < 0.3] = False
+    scene = assemble_map([], [grid])
+    assert len(scene.regions) == 4
+    assert min(overlaps(scene)) > 0.75
+
+
+@pytest.mark.parametrize("parts", [[(0, 0, 6, 4)], [(0, 0, 7, 3), (0, 0, 3, 7)]])
+def test_a_room_with_no_inner_walls_is_one_region(parts):
+    grid = floor_plan(parts, doors=[])
+    grid.wall[35:43, 35:43] = True  # a pillar
+    assert len(assemble_map([], [grid]).regions) == 1
+    grid.wall[:] = False
+    assert len(assemble_map([], [grid]).regions) == 1
+
+
+def test_rooms_are_named_from_what_they_surely_hold():
+    objects = [
+        thing("bed", 2, 4),
+        thing("refrigerator", 3, 4, confidence=0.3),
+        *(thing("lamp", x, 2) for x in (1, 2, 3)),
+        thing("fridge", 5, 4),
+        thing("window", 6, 5.08),
+        thing("toilet", 8, 4, confidence=0.1),
+        thing("tree", 20, 20),
+    ]
+    scene = assemble_map(objects, [floor_plan()])
+    assert [item.id for item in scene.objects] == [item.id for item in objects]
+    assert [item.region for item in scene.objects] == [*["bedroom_1"] * 5, *["kitchen_1"] * 2, "room_1", None]
+    assert set(edges(scene, "contains")) == {frozenset((o.id, o.region)) for o in scene.objects[:-1]}
+
+
+@pytest.mark.parametrize("drawn", [False, True])
+def test_regions_are_adjacent_through_doors_and_not_through_walls(drawn):
+    given = [
+        Region(id=str(box), label="room", polygon=shapely.box(*box).buffer(0.05, 1).exterior.coords[:])
+        for box in ROOMS
+    ]
+    scene = assemble_map([], [floor_plan()], regions=given if drawn else ())
+    passages = sorted(data["via"] for data in edges(scene, "adjacent").values())
+    np.testing.assert_allclose(passages, [(1.45, 1.35), (5.45, 1.35), (8.0, 1.35)], atol=0.2)
+
+
+def test_objects_are_joined_where_the_line_between_them_is_clear():
+    sofa, lamp = thing("sofa", 3, 4.5, size=(1.6, 0.8, 1)), thing("lamp", 1, 4.5)
+    behind_wall, behind_crates = thing("bin", 4.5, 4.5), thing("vase", 2, 2.5)
+    grid = floor_plan(furniture=[(2.2, 4.1, 3.8, 4.9), (0, 3, 3.2, 3.4)])
+    scene = assemble_map([sofa, lamp, behind_wall, behind_crates], [grid])
+    assert edges(scene, "traversable") == {
+        frozenset((sofa.id, lamp.id)): {"kind": "traversable", "length_m": 2}
+    }
+
+
+def test_labels_alone_give_a_graph():
+    def square(name, x, side, floor=0):
+        return Region(
+            id=name, label=name, polygon=shapely.box(x, 0, x + side, side).exterior.coords[:], floor=floor
+        )
+
+    regions = [
+        square("hall", 0, 4),
+        square("nook", 0, 1),
+        square("den", 4.1, 4),
+        square("loft", 0, 4, floor=1),
+    ]
+    objects = [
+        thing("a", 0.5, 0.5),
+        thing("b", 3, 3, region="den"),
+        thing("c", 3, 3, floor=1),
+        thing("d", 5, 3),
+    ]
+    scene = assemble_map(objects, [], regions=regions)
+    assert [item.region for item in scene.objects] == ["nook", "den", "loft", "den"]
+    assert set(edges(scene, "adjacent")) == {frozenset(("hall", "den")), frozenset(("hall", "nook"))}
+    assert set(edges(scene, "traversable")) == {frozenset((objects[1].id, objects[3].id))}
+
+
+def test_edges_stay_linear_in_a_crowd():
+    spots = np.random.default_rng(0).uniform((0.5, 2), (3.5, 4.5), (2000, 2))
+    scene = assemble_map([thing("cup", x, y) for x, y in spots], [floor_plan()])
+    assert 2000 < len(edges(scene, "traversable")) <= 6 * 2000

@@ -1,0 +1,54 @@
+import networkx as nx
+import numpy as np
+import pytest
+
+from sage_nav.geometry import GridFrame
+from sage_nav.scene import Embeddings, FloorGrid, Region, SceneMap, SceneObject
+from sage_nav.splats import Gaussians, sh_from_colors
+
+
+@pytest.fixture
+def grid():
+    """2 m by 3 m, with a wall on the left, a low shelf and an unseen corner."""
+    floor_z, obstacle_m = np.zeros((40, 60), np.float32), np.full((40, 60), np.inf, np.float32)
+    wall = np.zeros((40, 60), bool)
+    floor_z[30:, 45:], obstacle_m[5:10, 20:30], wall[:, 0] = np.nan, 0.1, True
+    return FloorGrid(GridFrame(-1.0, 0.5, 0.05, 40, 60), floor_z, obstacle_m.clip(max=2.0), obstacle_m, wall)
+
+
+@pytest.fixture
+def scene(grid):
+    """Two floors, and one of everything. A Gaussian's id and features tell which side of x = 0 it is on."""
+    rng = np.random.default_rng(0)
+    means = rng.uniform((-1, 0.5, 0), (2, 2.5, 1), (700, 3)).astype(np.float32)
+    sides = (means[:, 0] > 0).astype(np.int32)
+    gaussians = Gaussians(
+        means,
+        np.tile(np.float32([1, 0, 0, 0]), (700, 1)),
+        np.full((700, 3), 0.02, np.float32),
+        np.full(700, 0.9, np.float32),
+        sh_from_colors(rng.random((700, 3))),
+        features=np.eye(32, dtype=np.float16)[sides],
+        object_ids=sides,
+    )
+    graph = nx.Graph()
+    graph.add_edge("hall", "sofa_1", kind="contains")
+    graph.add_edge("sofa_1", "café", kind="traversable", length_m=1.5)
+    graph.add_edge("hall", "loft", kind="adjacent", length_m=3.0, via=(0.5, 1.0))
+    triangle = ((-1, 0.5), (2, 0.5), (2, 2.5))
+    return SceneMap(
+        objects=(
+            SceneObject(id="sofa_1", label="sofa", center=(-0.5, 1, 0.4), size=(1, 0.5, 0.8), region="hall"),
+            SceneObject(id="café", label="café table", center=(1, 1, 0.4), color=(9, 8, 7), confidence=0.5),
+        ),
+        regions=(
+            Region(id="hall", label="hallway", polygon=triangle),
+            Region(id="loft", label="attic", polygon=triangle, floor=1),
+        ),
+        floors=(grid, grid),
+        graph=graph,
+        embeddings=Embeddings("tiny", np.eye(2, 8), ("sofa", "café"), np.eye(2, 8, 3), np.eye(8, 32)),
+        map_from_source=np.diag([2.0, 2.0, 2.0, 1.0]),
+        gaussian_count=700,
+        read_gaussians=lambda: gaussians,
+    )
