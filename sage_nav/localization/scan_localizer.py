@@ -111,7 +111,7 @@ class ScanLocalizer:
 
 
 def _normal_equations(matches: Matches, arms: Array, inlier_m: Array) -> tuple[Array, Array]:
-    """Information [3, 3] and gradient [3] in x, y, yaw, with the thickness of the map's surfaces solved out."""
+    """Information [3, 3] and gradient [3] in x, y, yaw, with the surfaces' thickness solved out."""
     normal_x, normal_y = matches.normals.T
     swing = normal_y * arms[:, 0] - normal_x * arms[:, 1]
     jacobian = np.column_stack([normal_x, normal_y, swing, matches.normals.any(axis=1)])

@@ -89,6 +89,7 @@ class PurePursuit:
         self._unhindered_s = now_s
         curvature = 2 * math.sin(bearing_rad) / max(math.hypot(carrot_x, carrot_y), _MIN_LOOKAHEAD_M)
         speed_mps = min(
+            self._robot.max_speed_mps,
             float(np.interp(self._progress.done_m, *self._speed_profile)),
             math.sqrt(2 * self._braking_mps2 * min(room_m, self._progress.left_m - _GOAL_M)),
             self._robot.max_turn_rate_radps / max(abs(curvature), 1e-9),
@@ -140,12 +141,15 @@ class PurePursuit:
         """Distances along the path, and the top speed at each from which every later bend can be taken."""
         points = resample(path, _BEND_SPACING_M)
         along_m, steps = arc_lengths(points), np.diff(points, axis=0)
-        bends_rad = np.zeros(len(points))
-        bends_rad[1:-1] = np.abs(wrap_angle(np.diff(np.arctan2(steps[:, 1], steps[:, 0]))))
-        in_bend_mps = (
-            _RESERVE * self._robot.max_turn_rate_radps * _BEND_SPACING_M / np.maximum(bends_rad, 1e-9)
+        curvatures = np.zeros(len(points))
+        curvatures[1:-1] = wrap_angle(np.diff(np.arctan2(steps[:, 1], steps[:, 0]))) / _BEND_SPACING_M
+        tightening = np.abs(np.diff(curvatures, append=0.0)) / _BEND_SPACING_M
+        by_rate_mps = _RESERVE * self._robot.max_turn_rate_radps / np.maximum(np.abs(curvatures), 1e-9)
+        by_acceleration_mps = np.sqrt(
+            _RESERVE * self._turn_acceleration_radps2 / np.maximum(tightening, 1e-9)
         )
-        in_bend_mps = np.clip(in_bend_mps, self._robot.max_speed_mps / 10, self._robot.max_speed_mps)
+        top_mps = self._robot.max_speed_mps
+        in_bend_mps = np.clip(np.minimum(by_rate_mps, by_acceleration_mps), top_mps / 10, top_mps)
         # Under steady braking v^2 + 2 a s stays the same, so the tightest later bend is a running minimum.
         braked = 2 * self._braking_mps2 * along_m
         return along_m, np.sqrt(np.minimum.accumulate((in_bend_mps**2 + braked)[::-1])[::-1] - braked)

@@ -17,7 +17,7 @@ _SAME_CONTACT_S = 0.5  # a scrape or a bounce is one event
 
 
 class Base:
-    """An upright cylinder on a level floor. Servos hold its speed and turn rate, and its side slip at zero."""
+    """An upright cylinder on a level floor. Servos hold its speed and turn rate, and stop side slip."""
 
     def __init__(self, boxes: Array, robot: RobotProfile) -> None:
         self._mujoco = require("mujoco", "sim")

@@ -26,7 +26,7 @@ class Obstacles(NamedTuple):
     solid: Array  # [rows, cols] bool
 
     def boxes(self) -> Array:
-        """[N, 4] x0, y0, x1, y1 of rectangles that tile the solid cells: equal runs of adjacent rows merge."""
+        """[N, 4] x0, y0, x1, y1 of rectangles that tile the solid cells: runs, merged from row to row."""
         rows, cols = np.nonzero(np.diff(self.solid, axis=1, prepend=False, append=False))
         runs = np.column_stack([cols[::2], cols[1::2], rows[::2]])
         runs = runs[np.lexsort(runs.T[::-1])]
@@ -44,12 +44,13 @@ def slice_meshes(meshes: Sequence[Array], low_z: float, high_z: float) -> Obstac
     if not cut:
         return Obstacles(GridFrame(0.0, 0.0, RESOLUTION_M, 1, 1), np.zeros((1, 1), bool))
     extents = np.array([(t[..., :2].min(axis=(0, 1)), t[..., :2].max(axis=(0, 1))) for t in cut])
-    frame = GridFrame.covering(extents.reshape(-1, 2), RESOLUTION_M, margin_m=RESOLUTION_M)
+    frame = GridFrame.covering(extents.reshape(-1, 2), RESOLUTION_M, margin_m=2 * RESOLUTION_M)
     if frame.rows * frame.cols > MAX_CELLS:
         size = f"{frame.cols * RESOLUTION_M:.0f} by {frame.rows * RESOLUTION_M:.0f} m"
         raise BadInput(f"the world is {size}, which is too large to simulate; is it in metres?")
     solid = np.zeros(frame.shape, bool)
-    for triangles, (low, high) in zip(cut, frame.cell_of(extents), strict=True):
+    spare = np.array([[-1], [1]])  # a face on a cell's edge may round to either side
+    for triangles, (low, high) in zip(cut, frame.cell_of(extents) + spare, strict=True):
         window = solid[low[0] : high[0] + 1, low[1] : high[1] + 1]
         in_cells = triangles.copy()
         in_cells[..., :2] = (triangles[..., :2] - frame.center_of(low)) / RESOLUTION_M + 0.5

@@ -58,7 +58,8 @@ class MapStage:
             raise BadInput("this map has labels but no floor grid, so there is nothing to drive on")
         self._scene, self._robot, self._grid = scene, robot, scene.floors[0]
         self._opaque = stops_beams(self._grid, robot.scanner.height_m)
-        self.obstacles = Obstacles(self._grid.frame, self._grid.cells(robot) == OCCUPIED)
+        body = robot.model_copy(update={"min_overhead_m": 0.0})  # that is a planner's caution, not physics
+        self.obstacles = Obstacles(self._grid.frame, self._grid.cells(body) == OCCUPIED)
 
     def ranges(self, pose: Pose2D, angles_rad: Array) -> Array:
         frame = self._grid.frame
