@@ -10,6 +10,9 @@ import numpy as np
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array
+from sage_nav.worlds.mesh_files import read_mesh_file
+from sage_nav.worlds.naming import find_instances
+from sage_nav.worlds.sdf import read_sdf
 from sage_nav.worlds.world import Instance, World
 
 _SDF_SUFFIXES = (".world", ".sdf")
@@ -33,10 +36,6 @@ def read_world(path: Path | str, *, up: str | None = None, scale: float | None =
     `up` is the source's upward axis (x, y, z, -x, -y or -z): by default z for SDF, and otherwise what the
     geometry shows. `scale` is metres per source unit, by default 1.
     """
-    from sage_nav.worlds.mesh_files import read_mesh_file
-    from sage_nav.worlds.naming import find_instances
-    from sage_nav.worlds.sdf import read_sdf
-
     if up is not None and up not in _WORLD_FROM_UP:
         raise BadInput(f"--up is one of {', '.join(_WORLD_FROM_UP)}, not '{up}'")
     if scale is not None and not 0 < scale < math.inf:

@@ -83,7 +83,7 @@ def _smooth_normals(triangles: Array, normals: Array, areas_m2: Array) -> Array:
     points = np.unique(keys, return_inverse=True)[1]
     weighted = np.repeat(normals * np.sqrt(areas_m2)[:, None], 3, axis=0)
     means = np.column_stack([np.bincount(points, column) for column in weighted.T])
-    means /= np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 1e-30)
+    means = means / np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 1e-30)
     smooth = means[points].reshape(-1, 3, 3)
     creased = np.einsum("fcd,fd->fc", smooth, normals) < _CREASE_COS
     on_crease = np.bincount(points, creased.ravel())[points].reshape(-1, 3, 1) > 0

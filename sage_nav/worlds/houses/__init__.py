@@ -1,0 +1,1 @@
+"""Furnished houses, a new one for each seed."""

@@ -1,0 +1,100 @@
+"""The building around the furniture: floors, walls, ceiling, and the panels that hang on the walls."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from PIL.Image import Image
+from shapely import LineString
+
+from sage_nav.errors import require
+from sage_nav.geometry import Array, Pose2D
+from sage_nav.worlds.houses import textures
+from sage_nav.worlds.houses.floor_plan import HALF_WALL_M, FloorPlan, Room
+from sage_nav.worlds.houses.furnishing import Piece
+from sage_nav.worlds.houses.rules import house_rules
+from sage_nav.worlds.world import Instance, Surface, normals_and_areas
+
+CEILING_M = 2.6
+_DOORWAY_HEIGHT_M = 2.05
+_SLAB_M = 0.1
+_PANELS = {  # size, and height of the lower edge
+    "door": ((0.9, 0.04, 2.05), 0.0),
+    "window": ((1.2, 0.04, 1.1), 1.0),
+    "picture": ((0.75, 0.03, 0.55), 1.3),
+}
+
+
+def build_shell(plan: FloorPlan, rng: np.random.Generator) -> list[Instance]:
+    """Each room has its own floor, and its own half of each of its walls."""
+    floors, walls, ceiling = [], [], []
+    for room in plan.rooms:
+        x0, y0, x1, y1 = room.cell.bounds
+        flooring = textures.FLOORS[rng.choice(house_rules().rooms[room.label].floors)](rng)
+        floors.append((_block((x0, y0, -_SLAB_M), (x1, y1, 0), flooring),))
+        ceiling.append(_block((x0, y0, CEILING_M), (x1, y1, CEILING_M + _SLAB_M), None).painted((1, 1, 1)))
+        plaster = textures.plaster(rng)
+        walls += [_wall(*wall, plan.doorways, plaster) for wall in room.walls()]
+    return [
+        *(Instance(f"floor_{number}", surfaces) for number, surfaces in enumerate(floors, start=1)),
+        *(Instance(f"wall_{number}", surfaces) for number, surfaces in enumerate(walls, start=1)),
+        Instance("ceiling", tuple(ceiling)),
+    ]
+
+
+def hang_panels(plan: FloorPlan, room: Room, furniture: list[Piece], rng: np.random.Generator) -> list[Piece]:
+    """Where there is space: a window and a shut front door in outer walls, a picture on an inner one."""
+    has_hallway = any(other.label == "hallway" for other in plan.rooms)
+    labels = ["door"] * (room.label == ("hallway" if has_hallway else "living room"))
+    labels += ["window"] + ["picture"] * (rng.random() < 0.6)
+    walls, panels = room.walls(), list[Piece]()
+    for label in labels:
+        size_m, bottom_m = _PANELS[label]
+        for index in rng.integers(len(walls), size=30):
+            wall, length_m = walls[index]
+            x = length_m / 2 + rng.uniform(-0.4, 0.4) * (length_m - size_m[0])
+            panel = Piece(label, None, size_m, wall.compose(Pose2D(x, -size_m[1] / 2)), bottom_m)
+            in_front = replace(panel, size_m=(size_m[0], 1.0, size_m[2]))
+            if (
+                plan.is_outdoors(panel.pose.compose(Pose2D(0, 0.3))[:2]) == (label != "picture")
+                and not any(in_front.crowds(other) for other in furniture + panels)
+                and all(panel.outline.distance(doorway) > 0.2 for doorway in plan.doorways)
+            ):
+                panels.append(panel)
+                break
+    return panels
+
+
+def panel_surface(label: str, rng: np.random.Generator) -> Surface:
+    """A unit cube on the origin, with the panel's face across its front."""
+    block = _block((-0.5, -0.5, 0), (0.5, 0.5, 1), textures.PANELS[label](rng))
+    return replace(block, uv=(block.vertices[:, ::2] + (0.5, 0)).clip(0.01, 0.99))
+
+
+def raised(pose: Pose2D, z_m: float = 0.0) -> Array:
+    """A pose in the plane as a transform [4, 4]."""
+    matrix = np.eye(4)
+    matrix[:2, :2], matrix[:3, 3] = Pose2D(0, 0, pose.yaw).apply(np.eye(2)).T, (pose.x, pose.y, z_m)
+    return matrix
+
+
+def _wall(pose: Pose2D, length_m: float, doorways: list[LineString], texture: Image) -> tuple[Surface, ...]:
+    jambs = [pose.inverse().apply(doorway.coords) for doorway in doorways]
+    gaps = [xy[:, 0] for xy in jambs if np.allclose(xy[:, 1], HALF_WALL_M) and 0 < xy[0, 0] < length_m]
+    edges = [0, *np.sort(np.ravel(gaps)), length_m + HALF_WALL_M]  # it runs on to fill one corner
+    return tuple(
+        _block(
+            (edges[i], 0, i % 2 * _DOORWAY_HEIGHT_M), (edges[i + 1], HALF_WALL_M, CEILING_M), texture
+        ).transformed(raised(pose))
+        for i in range(len(edges) - 1)
+    )
+
+
+def _block(low: tuple[float, ...], high: tuple[float, ...], texture: Image | None) -> Surface:
+    """A box with a texture tiled at its true size on each face."""
+    triangles = np.array(require("trimesh", "worlds").creation.box(bounds=[low, high]).triangles)
+    across = np.abs(normals_and_areas(triangles)[0]).argmax(axis=1)
+    in_plane = np.array([(1, 2), (0, 2), (0, 1)])[across]
+    uv = np.take_along_axis(triangles, in_plane[:, None], axis=2).reshape(-1, 2) / textures.TILE_M
+    return Surface(triangles.reshape(-1, 3), np.arange(36).reshape(-1, 3), np.ones(3), texture, uv)
