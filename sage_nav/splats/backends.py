@@ -13,7 +13,7 @@ from sage_nav.splats.rendering import Renderer
 
 def make_renderer(gaussians: Gaussians, device: Device = "auto") -> Renderer:
     """With "auto": gsplat where it can run, else the CPU. Make one for a map, and keep it."""
-    if device != "cpu":
+    if device != "cpu" and len(gaussians):  # with no Gaussians, gsplat kills the process
         try:
             return _make_cuda_renderer(gaussians)
         except MissingDependency:

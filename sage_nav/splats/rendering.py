@@ -16,13 +16,13 @@ from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, Intrinsics
 from sage_nav.splats.gaussians import FEATURE_SIZE, Gaussians
 
-NEAR_M = 0.05  # nearer centres are not drawn
+NEAR_M, FAR_M = 0.05, 1e10  # centres at other depths are not drawn
 BLUR_PX2 = 0.3  # variance added to each ellipse, so that none falls between pixels
 VIEW_MARGIN = 0.15  # of the image's size: past it, perspective stretches an ellipse no further
 MIN_ALPHA = 1 / 255  # where an ellipse ends
 MAX_OPACITY = 0.99  # gsplat drops a Gaussian that would close a pixel completely
 SURFACE_ALPHA = 0.5  # a pixel that is covered less has no depth and no object
-MAX_IMAGE_SIDE = 8192
+MAX_IMAGE_SIDE = 4096
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,9 @@ class Renderer(ABC):
         map_from_camera = np.asarray(map_from_camera, np.float64)
         _check_camera(map_from_camera, intrinsics)
         count = len(self._gaussians)
-        if features and np.shape(self._gaussians.features) != (count, FEATURE_SIZE):
+        if features and getattr(self._gaussians.features, "shape", None) != (count, FEATURE_SIZE):
             raise BadInput(f"cannot render features: these Gaussians do not have {FEATURE_SIZE} each")
-        if object_ids and np.shape(self._gaussians.object_ids) != (count,):
+        if object_ids and getattr(self._gaussians.object_ids, "shape", None) != (count,):
             raise BadInput("cannot render object ids: these Gaussians do not have one each")
         return self._draw(map_from_camera, intrinsics, features, object_ids)
 

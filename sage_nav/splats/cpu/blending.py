@@ -26,12 +26,13 @@ from sage_nav.splats.cpu.lanes import (
     take_ticket,
     where_above,
 )
-from sage_nav.splats.cpu.tiles import SPLAT_MASK, TILE_PX, sorted_keys
+from sage_nav.splats.cpu.projection import Slab
+from sage_nav.splats.cpu.tiles import BLOCK_PX, SPLAT_MASK, TILE_PX, sorted_keys
 from sage_nav.splats.gaussians import FEATURE_SIZE
-from sage_nav.splats.rendering import SURFACE_ALPHA
+from sage_nav.splats.rendering import FAR_M, NEAR_M, SURFACE_ALPHA
 
 _MIN_TRANSMITTANCE = 1 / 512  # what lies behind a darker pixel could not change its 8-bit colour
-_SPLATS_PER_CHECK = 32  # between two looks at which blocks are still open
+_BATCH = 64  # splats between two looks at which blocks are still open
 _BLOCKS = 64
 _LIGHT, _RED, _GREEN, _BLUE, _DEPTH, _OBJECT, _WEIGHT, _LAYERS = range(8)
 _FEATURE_ROWS = FEATURE_SIZE // LANES
@@ -71,27 +72,65 @@ class Images(NamedTuple):
     object_ids: Array
 
 
+class Canvas(NamedTuple):
+    """The state of the image between two slabs."""
+
+    layers: Array  # [tiles, blocks, layers, 16]
+    is_open: Array  # [block rows, block columns] bool: whether light still comes through
+
+
 @kernel
-def blend_tiles(splats: Splats, extras: Extras, images: Images, next_tile: Array) -> None:
-    """Draw tiles until none is left. Threads share `next_tile`."""
+def make_canvas(across: int, down: int) -> Canvas:
+    """Numba aligns what it allocates for vector loads; NumPy does not."""
+    layers = np.empty((across * down, _BLOCKS, _LAYERS, LANES), np.float32)
+    return Canvas(layers, np.ones((down * 8, across * 8), np.bool_))
+
+
+@kernel
+def blend_tiles(
+    splats: Splats, slab: Slab, extras: Extras, canvas: Canvas, images: Images, next_tile: Array
+) -> None:
+    """Draw a slab on tiles until none is left; threads share `next_tile`. The last slab fills `images`."""
     height, width = images.alpha.shape
-    across = -(-width // TILE_PX)
-    canvas = np.empty((_BLOCKS, _LAYERS, LANES), np.float32)
+    across = canvas.is_open.shape[1] // 8
+    touched = np.empty(_BATCH, np.int64)
     while True:
         tile = take_ticket(next_tile)
-        if tile >= splats.starts.shape[1] - 1:
+        if tile >= len(canvas.layers):
             return
-        left, top = tile % across * TILE_PX, tile // across * TILE_PX
-        _clear(canvas, width - left, height - top)
+        layers, left, top = canvas.layers[tile], tile % across * TILE_PX, tile // across * TILE_PX
+        if slab.near_m <= NEAR_M:
+            _clear(layers, width - left, height - top)
         keys = sorted_keys(splats.keys, splats.starts, tile)
-        open_blocks = -1
-        for rank, key in enumerate(keys):
-            if rank % _SPLATS_PER_CHECK == 0:
-                open_blocks = _open_blocks(canvas)
-                if not open_blocks:
-                    break
-            _blend_splat(splats, key & SPLAT_MASK, extras, canvas, images.features, open_blocks, left, top)
-        _develop(canvas, images, left, top)
+        open_blocks = _open_blocks(layers)
+        for start in range(0, len(keys), _BATCH):
+            if not open_blocks:
+                break
+            # Finding a batch's blocks first lets its cache misses overlap, and settles branches early.
+            count = min(_BATCH, len(keys) - start)
+            for i in range(count):
+                touched[i] = open_blocks & _touched_blocks(
+                    splats.table, keys[start + i] & SPLAT_MASK, left, top
+                )
+            for i in range(count):
+                _blend_splat(
+                    splats,
+                    keys[start + i] & SPLAT_MASK,
+                    touched[i],
+                    extras,
+                    layers,
+                    images.features,
+                    left,
+                    top,
+                )
+            open_blocks = _open_blocks(layers)
+        if slab.far_m >= FAR_M:
+            _develop(layers, images, left, top)
+        else:
+            for block in range(_BLOCKS):
+                canvas.is_open[top // BLOCK_PX + block // 8, left // BLOCK_PX + block % 8] = (
+                    open_blocks >> block & 1
+                )
 
 
 @inlined
@@ -118,23 +157,18 @@ def _open_blocks(canvas: Array) -> int:
 def _blend_splat(
     splats: Splats,
     splat: int,
+    blocks: int,
     extras: Extras,
     canvas: Array,
     features: Array,
-    open_blocks: int,
     left: int,
     top: int,
 ) -> None:
     table = splats.table
-    xx, xy, yy = table[splat, column.XX], table[splat, column.XY], table[splat, column.YY]
-    dx, dy = np.float32(left) - table[splat, column.U], np.float32(top) - table[splat, column.V]
-    ellipse = xx, xy, xx * dx + xy * dy, yy, yy * dy
-    log2_opacity = table[splat, column.LOG2_OPACITY]
+    ellipse, log2_opacity = _ellipse(table, splat, left, top), table[splat, column.LOG2_OPACITY]
     red, green, blue = table[splat, column.RED], table[splat, column.GREEN], table[splat, column.BLUE]
     depth = table[splat, column.DEPTH]
     object_id = extras.object_ids[splats.rows[splat]] if len(extras.object_ids) else 0
-
-    blocks = open_blocks & _touched_blocks(ellipse, log2_opacity)
     while blocks:
         block = lowest_bit(blocks)
         blocks &= blocks - 1
@@ -149,8 +183,8 @@ def _blend_splat(
         _add(canvas, first + _BLUE, weight * blue)
         _add(canvas, first + _DEPTH, weight * depth)
         if len(extras.object_ids):
-            shown = load(canvas, first + _OBJECT)
-            store(canvas, first + _OBJECT, where_above(light, 1 - SURFACE_ALPHA, object_id, shown))
+            reached = where_above(light - weight, 1 - SURFACE_ALPHA, 0, object_id)
+            _add(canvas, first + _OBJECT, where_above(light, 1 - SURFACE_ALPHA, reached, 0))  # once a pixel
         if len(extras.features):
             store(canvas, first + _WEIGHT, weight)
             _blend_features(extras.features, splats.rows[splat], canvas, block, features, left, top)
@@ -173,8 +207,9 @@ def _blend_features(
 
 
 @inlined
-def _touched_blocks(ellipse: tuple[float, ...], log2_opacity: float) -> int:
+def _touched_blocks(table: Array, splat: int, left: int, top: int) -> int:
     """Where the ellipse is a circle, a block is a sheared box: test the upright box around that."""
+    ellipse, log2_opacity = _ellipse(table, splat, left, top), table[splat, column.LOG2_OPACITY]
     xx, xy, _, yy, _ = ellipse
     half_across, half_down = np.float32(_HALF_BLOCK_PX) * (xx + abs(xy)), np.float32(_HALF_BLOCK_PX) * yy
     blocks = 0
@@ -184,6 +219,14 @@ def _touched_blocks(ellipse: tuple[float, ...], log2_opacity: float) -> int:
         down = maximum(maximum(down, 0 - down) - half_down, 0)
         blocks |= bits_above(log2_opacity - down * down - across * across, LOG2_MIN_ALPHA) << row * LANES
     return blocks
+
+
+@inlined
+def _ellipse(table: Array, splat: int, left: int, top: int) -> tuple[float, ...]:
+    """The affine map from a place in the tile to the plane in which the splat is a circle about zero."""
+    xx, xy, yy = table[splat, column.XX], table[splat, column.XY], table[splat, column.YY]
+    dx, dy = np.float32(left) - table[splat, column.U], np.float32(top) - table[splat, column.V]
+    return xx, xy, xx * dx + xy * dy, yy, yy * dy
 
 
 @inlined
@@ -213,7 +256,7 @@ def _develop(canvas: Array, images: Images, left: int, top: int) -> None:
             block, lane = (y >> 2) * 8 + (x >> 2), (y & 3) * 4 + (x & 3)
             row, col = np.uint64(top + y), np.uint64(left + x)
             alpha = np.float32(1) - canvas[block, _LIGHT, lane]
-            solid = alpha >= SURFACE_ALPHA
+            solid = canvas[block, _LIGHT, lane] <= 1 - SURFACE_ALPHA
             images.alpha[row, col] = alpha
             images.depth_m[row, col] = canvas[block, _DEPTH, lane] / alpha if solid else 0
             for channel in range(3):

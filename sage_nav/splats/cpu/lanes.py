@@ -21,7 +21,8 @@ LANES = 16
 Lanes = Any  # exists only inside kernels
 
 kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-inlined = njit(fastmath=True, error_model="numpy", forceinline=True, _nrt=False)
+# Without reference counts, whose atomic updates would make threads queue for the arrays that they share.
+inlined = njit(fastmath=True, error_model="numpy", forceinline=True, _nrt=False)  # type: ignore[call-overload]
 intrinsic: Any = extending.intrinsic  # Numba's annotations count the typing context as an argument
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -70,8 +71,8 @@ _define_operator(operator.sub, "fsub")
 _define_operator(operator.mul, "fmul")
 _define_operator(operator.truediv, "fdiv")
 
-maximum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
-minimum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+maximum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b, flags=_FAST))
+minimum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b, flags=_FAST))
 # An integer whose bit i says whether a > b in lane i.
 bits_above = _lanewise(
     lambda builder, a, b: builder.zext(

@@ -31,7 +31,13 @@ U, V, XX, XY, YY, LOG2_OPACITY, RED, GREEN, BLUE, DEPTH, LEFT, RIGHT, TOP, BOTTO
 SPLAT_COLUMNS = 16  # one cache line
 
 _HALF_LOG2_E = 0.5 / math.log(2)
-_BLUR_REACH_PX = math.sqrt(-LOG2_MIN_ALPHA / _HALF_LOG2_E * BLUR_PX2)
+
+
+class Slab(NamedTuple):
+    """The Gaussians whose depths are above `near_m`, up to and with `far_m`."""
+
+    near_m: float
+    far_m: float
 
 
 class View(NamedTuple):
@@ -52,43 +58,13 @@ def make_view(map_from_camera: Array, intrinsics: Intrinsics) -> View:
 
 
 @kernel
-def chunks_in_view(bounds: Array, view: View) -> Array:
-    """The chunks of which some Gaussian may touch the image."""
-    pose = view.camera_from_map
-    planes = np.zeros((5, 5))  # a point is inside where (x, y, z, 1, reach) . plane >= 0
-    planes[0, :4] = pose[2]
-    planes[0, 3] -= NEAR_M
-    for axis in range(2):
-        low = (-_BLUR_REACH_PX - view.center[axis]) / view.focal[axis]
-        high = (view.size[axis] + _BLUR_REACH_PX - view.center[axis]) / view.focal[axis]
-        for k in range(4):
-            planes[1 + axis, k] = pose[axis, k] - low * pose[2, k]
-            planes[3 + axis, k] = high * pose[2, k] - pose[axis, k]
-        planes[1 + axis, 4] = planes[3 + axis, 4] = math.hypot(1, np.abs(view.slopes[axis]).max())
-
-    visible = np.empty(len(bounds), np.int64)
-    count = 0
-    for chunk in range(len(bounds)):
-        for p in range(5):
-            inset = planes[p, 3] + planes[p, 4] * bounds[chunk, 6]
-            for k in range(3):
-                inset += planes[p, k] * bounds[chunk, k] + abs(planes[p, k]) * bounds[chunk, 3 + k]
-            if inset < 0:
-                break
-        else:
-            visible[count] = chunk
-            count += 1
-    return visible[:count]
-
-
-@kernel
-def project(chunks: Chunks, chosen: Array, view: View, splats: Array, rows: Array) -> int:
+def project(chunks: Chunks, chosen: Array, view: View, slab: Slab, splats: Array, rows: Array) -> int:
     """Fill `splats` and their `rows` with what the chosen chunks put in the image. Returns how many."""
     columns = np.zeros((SPLAT_COLUMNS, LANES), np.float32)
     count = 0
     for chunk in chosen:
         for group in range(chunk * GROUPS_PER_CHUNK, (chunk + 1) * GROUPS_PER_CHUNK):
-            visible = _project_group(chunks.shapes, group, view, columns)
+            visible = _project_group(chunks.shapes, group, view, slab, columns)
             if visible:
                 _shade_group(chunks, group, view.position, columns)
             while visible:
@@ -102,7 +78,7 @@ def project(chunks: Chunks, chosen: Array, view: View, splats: Array, rows: Arra
 
 
 @inlined
-def _project_group(shapes: Array, group: int, view: View, columns: Array) -> int:
+def _project_group(shapes: Array, group: int, view: View, slab: Slab, columns: Array) -> int:
     """Write the ellipses of one group into `columns`. Returns a bit for each that is in the image."""
     first = group * SHAPE_FIELDS
     offset = _offsets(shapes, group, view.position)
@@ -134,7 +110,7 @@ def _project_group(shapes: Array, group: int, view: View, columns: Array) -> int
     store(columns, DEPTH, depth)
     in_columns = _store_span(columns, LEFT, u, sqrt(reach2 * var_u), view.size[0])
     in_rows = _store_span(columns, TOP, v, sqrt(reach2 * var_v), view.size[1])
-    return in_columns & in_rows & bits_above(depth, NEAR_M)
+    return in_columns & in_rows & bits_above(depth, slab.near_m) & ~bits_above(depth, slab.far_m)
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""The CPU renderer: cull chunks, project what is left, list it by tile, and blend each tile."""
+"""The CPU renderer: slab by slab of depth, it culls chunks, projects the rest, and blends each tile."""
 
 from __future__ import annotations
 
@@ -11,10 +11,11 @@ import numba
 import numpy as np
 
 from sage_nav.geometry import Array, Intrinsics
-from sage_nav.splats.cpu.blending import Extras, Images, Splats, blend_tiles
+from sage_nav.splats.cpu.blending import Canvas, Extras, Images, Splats, blend_tiles, make_canvas
 from sage_nav.splats.cpu.chunks import CHUNK_SIZE, make_chunks
-from sage_nav.splats.cpu.projection import SPLAT_COLUMNS, View, chunks_in_view, make_view, project
-from sage_nav.splats.cpu.tiles import TILE_PX, list_by_tile
+from sage_nav.splats.cpu.culling import chunks_in_view, cut_into_slabs, unhidden_chunks
+from sage_nav.splats.cpu.projection import SPLAT_COLUMNS, Slab, View, make_view, project
+from sage_nav.splats.cpu.tiles import list_by_tile, tile_counts
 from sage_nav.splats.gaussians import FEATURE_SIZE, Gaussians
 from sage_nav.splats.rendering import Renderer, Rendering
 
@@ -45,8 +46,6 @@ class CpuRenderer(Renderer):
     def _draw(
         self, map_from_camera: Array, intrinsics: Intrinsics, features: bool, object_ids: bool
     ) -> Rendering:
-        view = make_view(map_from_camera, intrinsics)
-        splats = self._project(chunks_in_view(self._chunks.bounds, view), view)
         extras = Extras(
             self._features if features else np.empty((0, FEATURE_SIZE), np.float32),
             self._object_ids if object_ids else np.empty(0, np.int32),
@@ -59,26 +58,33 @@ class CpuRenderer(Renderer):
             features=np.zeros((*size, FEATURE_SIZE if features else 0), np.float32),
             object_ids=np.empty(size if object_ids else (0, 0), np.int32),
         )
-        next_tile = np.zeros(1, np.int64)
-        self._on_each_thread(lambda _: blend_tiles(splats, extras, images, next_tile))
+        view = make_view(map_from_camera, intrinsics)
+        canvas = make_canvas(*tile_counts(view))
+        candidates = chunks_in_view(self._chunks.bounds, view)
+        for slab in cut_into_slabs(candidates):
+            splats = self._project(unhidden_chunks(candidates, slab, canvas.is_open), view, slab)
+            self._blend(splats, slab, extras, canvas, images)
         return Rendering(
             *images[:3], images.features if features else None, images.object_ids if object_ids else None
         )
 
-    def _project(self, chosen: Array, view: View) -> Splats:
+    def _project(self, chosen: Array, view: View, slab: Slab) -> Splats:
         table = np.empty((len(chosen) * CHUNK_SIZE, SPLAT_COLUMNS), np.float32)
         rows = np.empty(len(table), np.int32)
-        across, down = (-(-side // TILE_PX) for side in view.size)
 
         def project_share(thread: int) -> tuple[Array, Array]:
             start, stop = (len(chosen) * part // self._threads for part in (thread, thread + 1))
             first = start * CHUNK_SIZE
-            count = project(self._chunks, chosen[start:stop], view, table[first:], rows[first:])
-            return list_by_tile(table, first, count, across, down)
+            count = project(self._chunks, chosen[start:stop], view, slab, table[first:], rows[first:])
+            return list_by_tile(table, first, count, *tile_counts(view))
 
         keys, starts = zip(*self._on_each_thread(project_share), strict=True)
         offsets = np.cumsum([0, *map(len, keys[:-1])])
         return Splats(table, rows, np.concatenate(keys), np.array(starts) + offsets[:, None])
+
+    def _blend(self, splats: Splats, slab: Slab, extras: Extras, canvas: Canvas, images: Images) -> None:
+        next_tile = np.zeros(1, np.int64)
+        self._on_each_thread(lambda _: blend_tiles(splats, slab, extras, canvas, images, next_tile))
 
     def _on_each_thread(self, work: Callable[[int], _Result]) -> list[_Result]:
         others = [self._pool.submit(work, thread) for thread in range(1, self._threads)]

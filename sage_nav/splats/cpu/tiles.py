@@ -6,12 +6,18 @@ import numpy as np
 
 from sage_nav.geometry import Array
 from sage_nav.splats.cpu.lanes import inlined, kernel
-from sage_nav.splats.cpu.projection import BOTTOM, DEPTH, LEFT, RIGHT, TOP
+from sage_nav.splats.cpu.projection import BOTTOM, DEPTH, LEFT, RIGHT, TOP, View
 
+BLOCK_PX = 4
 TILE_SHIFT = 5
 TILE_PX = 1 << TILE_SHIFT
 SPLAT_MASK = 2**32 - 1  # a key is a depth's bits above a splat's index; positive floats sort as their bits
 _DIGIT_BITS = 8
+
+
+def tile_counts(view: View) -> tuple[int, int]:
+    """Across and down."""
+    return -(-view.size[0] // TILE_PX), -(-view.size[1] // TILE_PX)
 
 
 @kernel
