@@ -17,6 +17,7 @@ from sage_nav.language.words import name_key
 class ObjectEntry:
     label: str
     synonyms: tuple[str, ...]
+    varieties: tuple[str, ...]  # those synonyms that are not synonyms of each other, as "spatula" and "ladle"
     kinds: tuple[str, ...]  # every hypernym, nearest first; not all are labels ("furniture")
     rooms: Mapping[str, float]  # room label -> how strongly the thing suggests it, 1 to 5
     structure: bool
@@ -92,7 +93,8 @@ def vocabulary() -> Vocabulary:
         objects=tuple(
             ObjectEntry(
                 label=label,
-                synonyms=tuple(row.get("aka", ())),
+                synonyms=(*row.get("aka", ()), *row.get("or", ())),
+                varieties=tuple(row.get("or", ())),
                 kinds=tuple(dict.fromkeys(kinds_of(label))),
                 rooms=row.get("in", {}),
                 structure=row.get("structure", False),

@@ -10,8 +10,9 @@ from sage_nav.errors import BadInput
 from sage_nav.userfiles import StrictModel
 
 MAX_INSTRUCTION_CHARS = 2000
+ANY_ROOM = "room"  # the region of "the room with the piano"
 
-Action = Literal["go", "move", "turn", "stop", "wait", "go_back", "go_home", "follow"]
+Action = Literal["go", "move", "turn", "stop", "wait", "go_back", "go_home", "come", "follow"]
 Direction = Literal["forward", "backward", "left", "right"]
 RelationType = Literal[
     # Hold between a thing and its anchors. The four sides, without an anchor, are the speaker's.
@@ -33,7 +34,7 @@ class Relation(StrictModel):
 
 
 class Description(StrictModel):
-    """An object, or with no `object` a region. The region "room" is any region."""
+    """An object, or with no `object` a region."""
 
     region: str | None = None
     object: str | None = None
@@ -57,7 +58,7 @@ class Step(Description):
 class Constraint(StrictModel):
     """A limit on how or when to travel. Whoever cannot honour it must refuse the whole query."""
 
-    type: Literal["avoid", "via", "condition", "time", "speed", "distance", "prohibition"]
+    type: Literal["avoid", "via", "condition", "time", "speed", "position", "prohibition"]
     text: str  # the words that state it
     place: Description | None = None
 

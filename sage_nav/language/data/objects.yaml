@@ -1,5 +1,6 @@
 # Indoor things. A key is a label, and also a zero-shot class of the image encoder: keep labels plain and distinct.
 #   aka: other names for the same thing      is: what it is a kind of (a label or a general word; inherited)
+#   or: things that look alike and share the label, but are not each other
 #   in: how strongly it suggests a room, from 1 (hardly) to 5 (by itself)      structure: never a target
 
 wall: {aka: [partition wall], structure: true}
@@ -14,7 +15,7 @@ baseboard: {aka: [skirting board, skirting], structure: true}
 ceiling beam: {aka: [beam, rafter], structure: true}
 
 # Parts of a building
-door: {aka: [doorway, door frame, front door, back door, gate]}
+door: {aka: [doorway, door frame], or: [front door, back door, gate]}
 sliding door: {aka: [patio door], is: [door]}
 garage door: {aka: [roller door], is: [door], in: {garage: 4, warehouse: 2}}
 window: {aka: [window frame, windowsill, window sill]}
@@ -59,13 +60,13 @@ ottoman: {aka: [footstool, pouf, pouffe, footrest], is: [seat, furniture], in: {
 bean bag: {aka: [bean bag chair], is: [seat, furniture]}
 hammock: {in: {balcony: 2}}
 table: {is: [furniture]}
-dining table: {aka: [dinner table], is: [table], in: {dining room: 4, kitchen: 1}}
+dining table: {aka: [dinner table], is: [table], in: {dining room: 4, kitchen: 2}}
 coffee table: {aka: [tea table], is: [table], in: {living room: 3}}
 side table: {aka: [end table, console table], is: [table], in: {living room: 1}}
 conference table: {aka: [meeting table], is: [table], in: {meeting room: 5}}
-desk: {aka: [writing desk, work desk, office desk, computer desk, workstation], is: [table], in: {office: 3, bedroom: 1}}
+desk: {aka: [writing desk, study table, work desk, office desk, computer desk, workstation], is: [table], in: {office: 3, bedroom: 1}}
 reception desk: {aka: [front desk, help desk, information desk], is: [desk], in: {lobby: 5}}
-nightstand: {aka: [bedside table, night table, bedside cabinet], is: [table], in: {bedroom: 3}}
+nightstand: {aka: [bedside table, bedstand, night table, bedside cabinet], is: [table], in: {bedroom: 3}}
 dressing table: {aka: [vanity table, makeup table], is: [table], in: {bedroom: 2}}
 workbench: {aka: [work table], is: [table, bench], in: {workshop: 4, garage: 2, laboratory: 1}}
 lectern: {aka: [podium], is: [furniture], in: {classroom: 3}}
@@ -84,8 +85,8 @@ bathroom vanity: {aka: [vanity, washstand], is: [cabinet], in: {bathroom: 3}}
 medicine cabinet: {is: [cabinet], in: {bathroom: 2}}
 sideboard: {aka: [credenza, buffet], is: [cabinet], in: {dining room: 2, living room: 1}}
 tv stand: {aka: [tv cabinet, tv unit, tv table, media console, entertainment center], is: [cabinet, stand], in: {living room: 3}}
-wardrobe: {aka: [closet, armoire], is: [furniture], in: {bedroom: 3}}
-dresser: {aka: [chest of drawers, bureau, commode], is: [furniture], in: {bedroom: 2}}
+wardrobe: {aka: [closet, armoire], is: [cabinet], in: {bedroom: 3}}
+dresser: {aka: [chest of drawers, bureau, commode], is: [drawer], in: {bedroom: 2}}
 drawer: {aka: [drawer unit], is: [furniture]}
 shelf: {aka: [shelving, shelving unit, shelf unit], is: [furniture]}
 bookshelf: {aka: [bookcase], is: [shelf], in: {office: 1, living room: 1, library: 1}}
@@ -136,7 +137,7 @@ clock: {aka: [wall clock]}
 alarm clock: {is: [clock], in: {bedroom: 1}}
 grandfather clock: {is: [clock], in: {living room: 1}}
 calendar: {}
-plant: {aka: [potted plant, houseplant, pot plant, flower pot, plant pot, planter, tree, palm, fern]}
+plant: {aka: [potted plant, houseplant, pot plant, flower pot, plant pot, planter], or: [tree, palm, fern]}
 cactus: {aka: [succulent], is: [plant]}
 flowers: {aka: [flower, bouquet], is: [plant]}
 christmas tree: {is: [plant, decoration], in: {living room: 1}}
@@ -162,9 +163,9 @@ bar counter: {aka: [bar], is: [counter], in: {cafeteria: 2, kitchen: 1}}
 coffee machine: {aka: [coffee maker, espresso machine], is: [appliance], in: {kitchen: 2}}
 kettle: {aka: [tea kettle], is: [appliance], in: {kitchen: 2}}
 toaster: {is: [appliance], in: {kitchen: 2}}
-blender: {aka: [food processor, juicer], is: [appliance], in: {kitchen: 2}}
+blender: {or: [food processor, juicer], is: [appliance], in: {kitchen: 2}}
 stand mixer: {aka: [mixer], is: [appliance], in: {kitchen: 2}}
-rice cooker: {aka: [slow cooker, pressure cooker], is: [appliance], in: {kitchen: 2}}
+rice cooker: {or: [slow cooker, pressure cooker], is: [appliance], in: {kitchen: 2}}
 air fryer: {aka: [fryer], is: [appliance], in: {kitchen: 2}}
 water cooler: {aka: [water dispenser], is: [appliance], in: {office: 1}}
 drinking fountain: {aka: [water fountain], in: {hallway: 1}}
@@ -174,7 +175,7 @@ dish rack: {aka: [drainer], is: [rack], in: {kitchen: 2}}
 cooking pot: {aka: [pot, saucepan, casserole], is: [cookware], in: {kitchen: 2}}
 frying pan: {aka: [pan, skillet, wok], is: [cookware], in: {kitchen: 2}}
 cutting board: {aka: [chopping board], in: {kitchen: 2}}
-kitchen utensils: {aka: [utensil, cooking utensil, spatula, ladle, whisk], in: {kitchen: 2}}
+kitchen utensils: {aka: [utensil, cooking utensil], or: [spatula, ladle, whisk], in: {kitchen: 2}}
 knife: {is: [cutlery], in: {kitchen: 1}}
 fork: {is: [cutlery], in: {kitchen: 1}}
 spoon: {is: [cutlery], in: {kitchen: 1}}
@@ -192,7 +193,7 @@ wine bottle: {aka: [bottle of wine, wine], is: [bottle, drink]}
 soda can: {aka: [can, soda, coke, cola, tin], is: [drink]}
 milk carton: {aka: [milk], is: [drink], in: {kitchen: 1}}
 jar: {is: [container], in: {kitchen: 1}}
-salt shaker: {aka: [salt, pepper shaker, pepper mill], in: {kitchen: 1}}
+salt shaker: {aka: [salt], or: [pepper shaker, pepper mill], in: {kitchen: 1}}
 cereal box: {aka: [cereal], is: [food, box], in: {kitchen: 1}}
 fruit bowl: {is: [bowl, fruit], in: {kitchen: 1}}
 apple: {is: [fruit, food]}
@@ -217,7 +218,7 @@ towel rack: {aka: [towel rail, towel holder, towel bar], is: [rack], in: {bathro
 toilet paper: {aka: [toilet roll, loo roll], in: {bathroom: 3}}
 toilet brush: {is: [brush], in: {bathroom: 2}}
 bath mat: {is: [mat], in: {bathroom: 2}}
-soap dispenser: {aka: [soap, hand sanitizer, sanitizer], in: {bathroom: 1}}
+soap dispenser: {aka: [sanitizer], or: [soap, hand sanitizer], in: {bathroom: 1}}
 shampoo bottle: {aka: [shampoo], is: [bottle], in: {bathroom: 1}}
 toothbrush: {is: [brush], in: {bathroom: 2}}
 hair dryer: {aka: [blow dryer], is: [appliance], in: {bathroom: 1}}
@@ -233,7 +234,7 @@ clothes iron: {aka: [iron], is: [appliance], in: {laundry room: 2}}
 sewing machine: {is: [appliance]}
 vacuum cleaner: {aka: [vacuum, hoover], is: [appliance]}
 robot vacuum: {aka: [roomba], is: [vacuum cleaner]}
-air purifier: {aka: [humidifier, dehumidifier], is: [appliance]}
+air purifier: {or: [humidifier, dehumidifier], is: [appliance]}
 broom: {in: {storage room: 1}}
 mop: {in: {storage room: 1}}
 spray bottle: {aka: [detergent], is: [bottle]}
@@ -256,11 +257,11 @@ telephone: {aka: [desk phone, landline], is: [phone, electronics], in: {office: 
 mobile phone: {aka: [cell phone, smartphone, mobile, iphone], is: [phone, electronics]}
 projector: {is: [electronics], in: {meeting room: 2, classroom: 2}}
 projector screen: {aka: [projection screen], is: [screen], in: {meeting room: 3, classroom: 2}}
-loudspeaker: {aka: [speaker, subwoofer, soundbar], is: [electronics]}
+loudspeaker: {aka: [speaker], or: [subwoofer, soundbar], is: [electronics]}
 stereo: {aka: [hifi, hi fi, sound system, amplifier], is: [electronics], in: {living room: 1}}
 radio: {is: [electronics]}
 record player: {aka: [turntable, gramophone], is: [electronics], in: {living room: 1}}
-game console: {aka: [playstation, xbox], is: [electronics], in: {living room: 1}}
+game console: {or: [playstation, xbox], is: [electronics], in: {living room: 1}}
 game controller: {aka: [gamepad, joystick], is: [electronics]}
 remote control: {aka: [remote, tv remote], is: [electronics]}
 headphones: {aka: [headset, earphones], is: [electronics]}
@@ -285,7 +286,7 @@ magazine: {}
 newspaper: {}
 envelope: {aka: [letter, mail], is: [stationery]}
 sticky note: {aka: [post it], is: [stationery]}
-pen: {aka: [pencil, marker], is: [stationery]}
+pen: {or: [pencil, marker], is: [stationery]}
 pen holder: {aka: [pencil cup, pencil holder], is: [stationery]}
 stapler: {is: [stationery]}
 hole punch: {is: [stationery]}
@@ -303,10 +304,10 @@ briefcase: {is: [bag]}
 umbrella: {aka: [parasol]}
 clothes: {aka: [clothing, garment]}
 jacket: {aka: [coat], is: [clothes]}
-shirt: {aka: [t shirt, sweater, jumper], is: [clothes]}
+shirt: {aka: [jumper], or: [t shirt, sweater], is: [clothes]}
 hat: {aka: [cap], is: [clothes]}
 helmet: {aka: [hard hat]}
-shoes: {aka: [shoe, sneaker, boot, slipper, footwear], in: {hallway: 1}}
+shoes: {aka: [shoe, footwear], or: [sneaker, boot, slipper], in: {hallway: 1}}
 clothes hanger: {aka: [hanger, coat hanger]}
 eyeglasses: {aka: [spectacles, sunglasses, glasses]}
 wristwatch: {aka: [watch]}
@@ -330,7 +331,7 @@ litter box: {aka: [litter tray]}
 cage: {aka: [birdcage]}
 dog: {aka: [puppy], is: [pet, animal]}
 cat: {aka: [kitten], is: [pet, animal]}
-person: {aka: [human, man, woman, visitor]}
+person: {aka: [human, visitor], or: [man, woman]}
 robot: {in: {laboratory: 1}}
 
 # Music, games and sport
@@ -346,7 +347,7 @@ foosball table: {aka: [foosball, table football], is: [table], in: {game room: 4
 arcade machine: {aka: [pinball machine], in: {game room: 4}}
 dartboard: {in: {game room: 2}}
 treadmill: {aka: [running machine], is: [exercise equipment], in: {gym: 4}}
-exercise bike: {aka: [stationary bike], is: [exercise equipment], in: {gym: 4}}
+exercise bike: {aka: [stationary bike], is: [exercise equipment, bicycle], in: {gym: 4}}
 elliptical trainer: {aka: [elliptical, cross trainer], is: [exercise equipment], in: {gym: 4}}
 rowing machine: {aka: [rower], is: [exercise equipment], in: {gym: 4}}
 weight machine: {aka: [multi gym, exercise machine, fitness equipment, gym equipment], is: [exercise equipment], in: {gym: 4}}
@@ -357,7 +358,7 @@ kettlebell: {is: [weight, exercise equipment], in: {gym: 2}}
 punching bag: {aka: [punchbag], is: [exercise equipment], in: {gym: 3}}
 yoga mat: {aka: [exercise mat, gym mat], is: [mat], in: {gym: 2}}
 exercise ball: {aka: [yoga ball, gym ball], is: [ball], in: {gym: 2}}
-ball: {aka: [football, soccer ball, basketball], is: [toy]}
+ball: {aka: [soccer ball], or: [football, basketball], is: [toy]}
 basketball hoop: {in: {gym: 3}}
 tennis racket: {aka: [racket, racquet]}
 baseball bat: {aka: [bat]}
@@ -378,7 +379,7 @@ beaker: {aka: [flask], is: [lab equipment], in: {laboratory: 2}}
 test tube rack: {aka: [test tube], is: [lab equipment], in: {laboratory: 3}}
 gas cylinder: {aka: [oxygen tank, gas bottle], in: {laboratory: 1, workshop: 1}}
 robot arm: {aka: [robotic arm, manipulator], is: [robot], in: {laboratory: 2}}
-3d printer: {in: {laboratory: 2, workshop: 2}}
+3d printer: {is: [printer], in: {laboratory: 2, workshop: 2}}
 drone: {aka: [quadcopter], in: {laboratory: 1}}
 telescope: {}
 hospital bed: {aka: [patient bed], is: [bed], in: {ward: 5}}
@@ -386,9 +387,9 @@ examination table: {aka: [exam table, operating table, treatment table], is: [ta
 stretcher: {aka: [gurney], in: {ward: 3}}
 wheelchair: {in: {ward: 1}}
 walking frame: {aka: [walker, rollator], in: {ward: 1}}
-crutches: {aka: [crutch, walking stick, cane]}
+crutches: {aka: [crutch], or: [walking stick, cane]}
 iv stand: {aka: [iv pole, drip stand], is: [stand], in: {ward: 4}}
-patient monitor: {aka: [heart monitor], is: [medical equipment], in: {ward: 3}}
+patient monitor: {aka: [heart monitor], is: [medical equipment, screen], in: {ward: 3}}
 medical cart: {aka: [crash cart, instrument cart], is: [cart, medical equipment], in: {ward: 3}}
 x ray machine: {aka: [xray machine], is: [medical equipment], in: {ward: 3}}
 mri scanner: {aka: [ct scanner], is: [medical equipment], in: {ward: 3}}
@@ -416,7 +417,7 @@ conveyor belt: {aka: [conveyor], in: {warehouse: 4}}
 barrel: {aka: [oil drum, keg], is: [container], in: {warehouse: 2}}
 sack: {is: [bag], in: {warehouse: 1}}
 traffic cone: {aka: [cone, safety cone]}
-barrier: {aka: [bollard, stanchion, fence]}
+barrier: {or: [bollard, stanchion, fence]}
 dumpster: {aka: [wheelie bin], is: [trash can]}
 ladder: {aka: [stepladder], in: {storage room: 1, garage: 1}}
 toolbox: {aka: [tool chest, tool kit], is: [box], in: {workshop: 2, garage: 2}}

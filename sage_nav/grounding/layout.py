@@ -1,0 +1,93 @@
+"""A map's objects, then its regions, as one table of boxes. Points in the plane are complex numbers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from sage_nav.geometry import Array
+from sage_nav.language import vocabulary
+from sage_nav.scene import Region, SceneMap, SceneObject
+
+NO_ROOM = -1
+
+
+@dataclass(frozen=True)
+class Matches:
+    """Rows of the layout, and how well each fits some words."""
+
+    rows: Array
+    scores: Array
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def where(self, mask: Array) -> Matches:
+        return Matches(self.rows[mask], self.scores[mask])
+
+
+class Layout:
+    def __init__(self, scene: SceneMap) -> None:
+        objects, regions = scene.objects, scene.regions
+        self.things: tuple[SceneObject | Region, ...] = (*objects, *regions)
+        self.object_count = len(objects)
+        self.polygons = np.array([shapely.Polygon(region.polygon) for region in regions], dtype=object)
+        bounds = shapely.bounds(self.polygons).reshape(-1, 4)
+        low, high = (np.pad(corner, ((0, 0), (0, 1))) for corner in (bounds[:, :2], bounds[:, 2:]))
+        center = np.vstack([np.reshape([thing.center for thing in objects], (-1, 3)), (low + high) / 2])
+        self.size = np.vstack([np.abs(np.reshape([thing.size for thing in objects], (-1, 3))), high - low])
+        self.xy = center[:, 0] + 1j * center[:, 1]
+        self.heading = np.exp(1j * np.array([thing.yaw for thing in objects] + [0.0] * len(regions)))
+        self.bottom, self.top = center[:, 2] - self.size[:, 2] / 2, center[:, 2] + self.size[:, 2] / 2
+        self.radius = np.hypot(self.size[:, 0], self.size[:, 1]) / 2
+        self.area = np.concatenate([self.size[: len(objects), :2].prod(axis=1), shapely.area(self.polygons)])
+        self.floor = np.array([thing.floor for thing in self.things], dtype=int)
+        numbers = {region.id: number for number, region in enumerate(regions)}
+        rooms = [numbers.get(thing.region or "", NO_ROOM) for thing in objects]
+        self.room = np.array(rooms + list(range(len(regions))), dtype=int)  # an index into scene.regions
+        # A door belongs to the rooms on both its sides.
+        self.spans_rooms = np.array(
+            [_is_door(thing.label) for thing in objects] + [True] * len(regions), dtype=bool
+        )
+
+    def is_region(self, rows: Array) -> Array:
+        return rows >= self.object_count
+
+    def points(self, rows: Array) -> Array:
+        return shapely.points(self.xy[rows].real, self.xy[rows].imag)
+
+    def closest_point(self, rows: Array, xy: Array | complex) -> Array:
+        """The point of each footprint that is nearest to `xy`."""
+        local, half = (xy - self.xy[rows]) / self.heading[rows], self.size[rows] / 2
+        clipped = np.clip(local.real, -half[:, 0], half[:, 0]) + 1j * np.clip(
+            local.imag, -half[:, 1], half[:, 1]
+        )
+        return self.xy[rows] + clipped * self.heading[rows]
+
+    def gap_m(self, rows: Array, others: Array) -> Array:
+        """The distance between footprints, pair by pair, by projecting from one to the other and back."""
+        here = self.closest_point(rows, self.closest_point(others, self.xy[rows]))
+        return np.abs(self.closest_point(others, here) - here)
+
+    def pairs_within(self, rows: Array, others: Array, reach_m: float) -> tuple[Array, Array]:
+        """Indices into `rows` and `others` of distinct things on one floor, perhaps within reach."""
+        mine, theirs = shapely.STRtree(self._squares(others, 0.0)).query(self._squares(rows, reach_m))
+        keep = (rows[mine] != others[theirs]) & (self.floor[rows[mine]] == self.floor[others[theirs]])
+        return mine[keep], theirs[keep]
+
+    def room_at(self, xy: complex, floor: int) -> int:
+        inside = shapely.contains_xy(self.polygons, xy.real, xy.imag) & (
+            self.floor[self.object_count :] == floor
+        )
+        return int(inside.argmax()) if inside.any() else NO_ROOM
+
+    def _squares(self, rows: Array, margin_m: float) -> Array:
+        xy, half = self.xy[rows], self.radius[rows] + margin_m
+        return shapely.box(xy.real - half, xy.imag - half, xy.real + half, xy.imag + half)
+
+
+def _is_door(label: str) -> bool:
+    entry = vocabulary().object_named(label.rpartition(" ")[2])
+    return entry is not None and entry.label == "door"

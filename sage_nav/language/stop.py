@@ -1,0 +1,39 @@
+"""Recognises "stop" with a few regular expressions, so that nothing slower stands between it and the wheels."""
+
+from __future__ import annotations
+
+import re
+
+_READ_CHARS = 300
+_TRAVEL = r"(?:go|head|drive|walk|move|navigate|come|turn|return|take|bring|find)\b"
+_PLACE = r" (?:(?:right|just) )?(?:at|by|in|near|next|beside|when|once|if|after|before|outside|behind|\d+)\b"
+_AT_ONCE = r" (?:at once|in place|in your tracks)"
+_THEN_TRAVEL = (
+    rf"(?: (?:and|then|now|please))* {_TRAVEL} (?:back )?(?:to|into|left|right|around|home|forward)\b"
+)
+# These mean stop wherever they stand.
+_ORDER = re.compile(
+    r"\b(?:e?s+t+o+p+|stpo|sotp|halt|abort|freeze|whoa+|(?:dont|do not) move(?! (?:to|into|the|a|my|it)\b)|"
+    r"(?:stand|stay|hold|keep) still|stay (?:put|where you are)|(?:dont|do not) go any (?:further|farther))\b"
+    rf"(?:{_AT_ONCE}|(?!{_PLACE}|{_THEN_TRAVEL}))"
+)
+_NOT_MEANT = re.compile(
+    rf"(?:dont|not|never|cant|bus|door|next|non) $|(?<!dont )(?<!not )\b{_TRAVEL}(?!.* no $)"
+)
+# These mean stop only when little else is said.
+_PADDING = (
+    r"(?:please|robot|hey|oh|ok|okay|no|now|just|right|there|here|it|that|this|thats|is|everything|all|up|a|one|sec|"
+    r"second|moment|minute|the|your|my|current|last|goal|task|mission|navigation|order|command|trip|moving|driving|"
+    r"can|could|would|you|thanks|sorry|actually|immediately|position) "
+)
+_WORD = r"(?:wait|cancel|pause|hold|hold on|hang on|stay|enough|quit|cease|brake|never ?mind|forget|emergency|no no) "
+_PLEA = re.compile(rf"\b{_WORD}")
+_PLEA_OR_PADDING = re.compile(rf"\b(?:hold on |{_WORD}|{_PADDING})")
+
+
+def is_stop(text: str) -> bool:
+    """Whether the robot is told to stand still now. "Stop at the sofa" and "don't stop" are not that."""
+    words = " ".join(re.findall(r"[a-z\d]+", re.sub("['\u2019]", "", text[:_READ_CHARS].lower()))) + " "
+    if any(not _NOT_MEANT.search(words[: order.start()]) for order in _ORDER.finditer(words)):
+        return True
+    return bool(_PLEA.search(words)) and not _PLEA_OR_PADDING.sub("", words).strip()
