@@ -1,0 +1,68 @@
+PYTHON ?= python3
+PYTHON_VERSION := $(shell $(PYTHON) -c 'import sys; print("%d.%d" % sys.version_info[:2])')
+# Versions are pinned for the Python that CI uses; any other gets the newest that fit it.
+PINS := $(wildcard constraints/python$(PYTHON_VERSION).txt)
+INSTALL := -m pip install --quiet $(addprefix --constraint ,$(PINS))
+PACKAGING := pyproject.toml setup.py $(PINS)
+
+# A sourced ROS workspace must not leak into the virtual environments.
+unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH
+
+.PHONY: setup demo test test-python test-ros ros-build lint
+
+setup: .venv/has-all
+
+demo: .venv/has-sim
+	.venv/bin/sage-nav demo
+
+test: test-python test-ros
+
+lint: .venv/has-all
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+.venv/pyvenv.cfg .venv-ros/pyvenv.cfg:
+	$(PYTHON) -m venv $(@D)
+
+.venv/has-sim .venv/has-all: .venv/has-%: $(PACKAGING) | .venv/pyvenv.cfg
+	.venv/bin/python $(INSTALL) --editable '.[$*]'
+	touch $@
+
+# The map of the office capture takes minutes to build, so both test runs share one.
+ifdef SAGE_NAV_DATA
+ifndef SAGE_NAV_OFFICE_MAP
+export SAGE_NAV_OFFICE_MAP := $(CURDIR)/out/office
+test-python test-ros: out/office
+endif
+endif
+
+out/office: $(shell find sage_nav -name '*.py' -not -path 'sage_nav/ros/*') | .venv/has-all
+	mkdir -p out
+	.venv/bin/sage-nav build "$(SAGE_NAV_DATA)/office_rgbd" -o $@
+
+test-python: .venv/has-all
+	.venv/bin/python -m pytest --ignore test/ros/live
+
+# The ROS wheels re-execute every Python beside them, so they get an environment of their own.
+IN_ROS := env -u LD_LIBRARY_PATH PATH="$(CURDIR)/.venv-ros/bin:$$PATH" AMENT_PREFIX_PATH="$(CURDIR)/.venv-ros"
+
+# Their CMake exports name include folders of the machine that built them.
+.venv-ros/has-ros: $(PACKAGING) constraints/ros-wheels.txt | .venv-ros/pyvenv.cfg
+	.venv-ros/bin/python $(INSTALL) --requirement constraints/ros-wheels.txt --editable '.[sim,llm]' pytest
+	sed -i 's|"/opt/python/[^"]*"|""|' .venv-ros/share/*/cmake/*generator_pyExport.cmake
+	touch $@
+
+ros-build: .venv-ros/has-ros
+	$(IN_ROS) colcon --log-base out/ros/log build --paths . test/ros/outside_interfaces/* \
+		--build-base out/ros/build --install-base out/ros/install --cmake-args -DBUILD_TESTING=OFF
+
+ifneq ($(filter Linux-x86_64-3.10 Linux-x86_64-3.11 Linux-x86_64-3.12 Linux-x86_64-3.13,$(shell uname -s)-$(shell uname -m)-$(PYTHON_VERSION)),)
+# `python -m pytest` would put the source sage_nav/ ahead of the installed one and its generated messages.
+test-ros: ros-build
+	$(IN_ROS) sh -c '. out/ros/install/setup.sh && pytest test/ros/live'
+else
+test-ros:
+	@echo "Skipping the ROS tests: the ROS wheels exist only for Python 3.10 to 3.13 on x86-64 Linux."
+endif

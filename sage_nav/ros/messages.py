@@ -1,0 +1,103 @@
+"""Times, poses and paths, to and from ROS messages."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import (
+    Point,
+    Pose,
+    PoseStamped,
+    Quaternion,
+    Transform,
+    TransformStamped,
+    Twist,
+    Vector3,
+)
+from nav_msgs.msg import Path
+from scipy.spatial.transform import Rotation
+from std_msgs.msg import Header
+
+from sage_nav.geometry import Array, Pose2D
+
+_UNIT_TOLERANCE = 0.01
+
+
+def seconds(stamp: Time) -> float:
+    return stamp.sec + stamp.nanosec / 1e9
+
+
+def stamp(time_s: float) -> Time:
+    sec, nanosec = divmod(round(time_s * 1e9), 10**9)
+    return Time(sec=sec, nanosec=nanosec)
+
+
+def header(frame: str, time_s: float = 0.0) -> Header:
+    return Header(frame_id=frame, stamp=stamp(time_s))
+
+
+def matrix(position: Point | Vector3, rotation: Quaternion) -> Array:
+    """[4, 4]; all NaN if the quaternion is not a rotation."""
+    xyzw = (rotation.x, rotation.y, rotation.z, rotation.w)
+    if not math.isclose(math.hypot(*xyzw), 1.0, abs_tol=_UNIT_TOLERANCE):
+        return np.full((4, 4), np.nan)
+    a_from_b = np.eye(4)
+    a_from_b[:3, :3] = Rotation.from_quat(xyzw).as_matrix()
+    a_from_b[:3, 3] = position.x, position.y, position.z
+    return a_from_b
+
+
+def flatten(a_from_b: Array) -> Pose2D:
+    """A transform [4, 4] as seen from above."""
+    return Pose2D(float(a_from_b[0, 3]), float(a_from_b[1, 3]), math.atan2(a_from_b[1, 0], a_from_b[0, 0]))
+
+
+def read_pose(message: Pose) -> Pose2D:
+    return flatten(matrix(message.position, message.orientation))
+
+
+def point(x: float, y: float, z: float = 0.0) -> Point:
+    return Point(x=float(x), y=float(y), z=float(z))
+
+
+def pose(planar: Pose2D) -> Pose:
+    return Pose(position=point(planar.x, planar.y), orientation=_about_z(planar.yaw))
+
+
+def twist(speed_mps: float, rate_radps: float) -> Twist:
+    return Twist(linear=Vector3(x=float(speed_mps)), angular=Vector3(z=float(rate_radps)))
+
+
+def planar_transform(
+    parent: Header, child: str, parent_from_child: Pose2D, z: float = 0.0
+) -> TransformStamped:
+    x, y, yaw = parent_from_child
+    return _transform(parent, child, (x, y, z), _about_z(yaw))
+
+
+def spatial_transform(parent: Header, child: str, parent_from_child: Array) -> TransformStamped:
+    x, y, z, w = Rotation.from_matrix(parent_from_child[:3, :3]).as_quat().tolist()
+    return _transform(parent, child, tuple(parent_from_child[:3, 3]), Quaternion(x=x, y=y, z=z, w=w))
+
+
+def path(frame: str, rows: Array) -> Path:
+    """Rows [N, 3] of x, y, yaw. A zero stamp has Nav2 place each pose by the latest map->odom."""
+    unstamped = header(frame)
+    poses = [PoseStamped(header=unstamped, pose=pose(Pose2D(*row))) for row in rows.tolist()]
+    return Path(header=unstamped, poses=poses)
+
+
+def read_path(message: Path) -> Array:
+    return np.array([read_pose(stamped.pose) for stamped in message.poses]).reshape(-1, 3)
+
+
+def _about_z(yaw: float) -> Quaternion:
+    return Quaternion(z=math.sin(yaw / 2), w=math.cos(yaw / 2))
+
+
+def _transform(parent: Header, child: str, xyz: tuple[float, ...], rotation: Quaternion) -> TransformStamped:
+    x, y, z = map(float, xyz)
+    transform = Transform(translation=Vector3(x=x, y=y, z=z), rotation=rotation)
+    return TransformStamped(header=parent, child_frame_id=child, transform=transform)

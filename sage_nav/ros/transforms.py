@@ -1,0 +1,128 @@
+"""Listens to tf, and knows how old each link is.
+
+tf2 answers for the latest time that a whole chain has in common, which hides the link that fell silent.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from dataclasses import dataclass, field
+
+import numpy as np
+from geometry_msgs.msg import TransformStamped
+from tf2_msgs.msg import TFMessage
+
+from sage_nav.geometry import Array, Pose2D
+from sage_nav.robots import RobotProfile
+from sage_nav.ros import messages, qos
+from sage_nav.ros.node import MAP_FRAME, SageNode
+
+_HISTORY = 200  # messages of each link
+_QUEUE = 100  # as in tf2
+_MAX_LINKS = 32  # in one chain; also ends the climb round a loop
+_MAX_LEAD_S = 1.0  # AMCL dates map->odom this far ahead, to say that it holds until then
+
+
+@dataclass
+class _Link:
+    parent: str
+    static: bool
+    heard_s: float = 0.0
+    history: deque[TransformStamped] = field(default_factory=lambda: deque(maxlen=_HISTORY))
+
+    @property
+    def stamp_s(self) -> float:
+        return math.inf if self.static else messages.seconds(self.history[-1].header.stamp)
+
+    def is_fresh(self, now_s: float, timeout_s: float, max_lead_s: float) -> bool:
+        """A stamp far in the future earns no more than `max_lead_s`; a clock that ran back voids the link."""
+        holds_until_s = min(self.stamp_s, self.heard_s + max_lead_s)
+        return self.static or self.heard_s - timeout_s <= now_s <= holds_until_s + timeout_s
+
+    def nearest(self, stamp_s: float) -> TransformStamped:
+        return min(reversed(self.history), key=lambda m: abs(messages.seconds(m.header.stamp) - stamp_s))
+
+
+class Transforms:
+    """Chains from a frame down to one of its descendants."""
+
+    def __init__(self, node: SageNode) -> None:
+        self._node = node
+        self._links: dict[str, _Link] = {}  # by child frame
+        self._subscription = node.create_subscription(TFMessage, "tf", self._store, qos.best_effort(_QUEUE))
+        node.create_subscription(
+            TFMessage, "tf_static", lambda message: self._store(message, static=True), qos.latched(_QUEUE)
+        )
+
+    def frames(self) -> set[str]:
+        """Those whose place anyone has published."""
+        self._catch_up()
+        return set(self._links)
+
+    def latest(
+        self, parent: str, child: str, now_s: float, timeout_s: float, max_lead_s: float = 0.0
+    ) -> Array | None:
+        """`parent_from_child` [4, 4], unless a link is missing or stale."""
+        chain = self._chain(parent, child)
+        if chain is None or not all(link.is_fresh(now_s, timeout_s, max_lead_s) for link in chain):
+            return None
+        return _compose([link.history[-1] for link in chain])
+
+    def at(self, parent: str, child: str, stamp_s: float) -> Array | None:
+        """`parent_from_child` [4, 4] from the messages nearest that time, once every link has reached it."""
+        chain = self._chain(parent, child)
+        if chain is None or any(link.stamp_s < stamp_s for link in chain):
+            return None
+        return _compose([link.nearest(stamp_s) for link in chain])
+
+    def _chain(self, parent: str, child: str) -> list[_Link] | None:
+        self._catch_up()
+        chain: list[_Link] = []
+        while child != parent:
+            if child not in self._links or len(chain) > _MAX_LINKS:
+                return None
+            chain.insert(0, self._links[child])
+            child = chain[0].parent
+        return chain
+
+    def _catch_up(self) -> None:
+        """The executor takes one message a round, so after a busy spell a live link would look stale."""
+        with self._subscription.handle:
+            for _ in range(_QUEUE):
+                if (taken := self._subscription.handle.take_message(TFMessage, False)) is None:
+                    break
+                self._store(taken[0])
+
+    def _store(self, message: TFMessage, static: bool = False) -> None:
+        for transform in message.transforms:
+            parent, child = transform.header.frame_id.lstrip("/"), transform.child_frame_id.lstrip("/")
+            link = self._links.get(child)
+            if link is None or (link.parent, link.static) != (parent, static):
+                link = self._links[child] = _Link(parent, static)
+            link.history.append(transform)
+            link.heard_s = self._node.now_s()
+
+
+class TfPoses:
+    """A PoseSource: map->odom->base."""
+
+    def __init__(self, transforms: Transforms, robot: RobotProfile, timeout_s: float) -> None:
+        self._transforms, self._robot, self._timeout_s = transforms, robot, timeout_s
+
+    def pose(self, now_s: float) -> Pose2D | None:
+        odom, base = self._robot.odom_frame, self._robot.base_frame
+        map_from_odom = self._transforms.latest(MAP_FRAME, odom, now_s, self._timeout_s, _MAX_LEAD_S)
+        odom_from_base = self._transforms.latest(odom, base, now_s, self._timeout_s)
+        if map_from_odom is None or odom_from_base is None:
+            return None
+        return messages.flatten(map_from_odom @ odom_from_base)
+
+
+def _compose(chain: list[TransformStamped]) -> Array | None:
+    parent_from_child = np.eye(4)
+    for link in chain:
+        parent_from_child = parent_from_child @ messages.matrix(
+            link.transform.translation, link.transform.rotation
+        )
+    return parent_from_child if np.isfinite(parent_from_child).all() else None

@@ -1,0 +1,71 @@
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from ament_index_python import get_package_share_directory
+from sage_nav.msg import NavigationStatus
+from sensor_msgs.msg import LaserScan
+from tf2_msgs.msg import TFMessage
+
+from sage_nav.navigator import Code, State
+from sage_nav.ros import messages, qos, sensors
+from sage_nav.ros.follower_node import FollowerParameters
+from sage_nav.ros.navigator_node import NavigatorParameters
+from sage_nav.ros.simulator_node import SimulatorParameters
+from sage_nav.ros.transforms import Transforms
+
+
+def test_the_status_message_names_every_state_and_code():
+    named = {code.name: code.value for code in Code} | {f"STATE_{s.name}": s.value for s in State}
+    assert {name: getattr(NavigationStatus, name, None) for name in named} == named
+
+
+def test_the_example_parameters_are_the_defaults():
+    example = yaml.safe_load(
+        Path(get_package_share_directory("sage_nav"), "config", "params.yaml").read_text()
+    )
+    models = {
+        "navigator": NavigatorParameters,
+        "follower": FollowerParameters,
+        "simulator": SimulatorParameters,
+    }
+    for name, model in models.items():
+        for key, value in example[f"/**/sage_{name}"]["ros__parameters"].items():
+            assert model.model_fields[key].default == value
+
+
+@pytest.mark.parametrize(
+    ("executable", "parameters", "cause"),
+    [
+        ("navigator", {"map": "/no/such/map"}, "/no/such/map"),
+        ("navigator", {"robot": "unicycle"}, "unknown robot"),
+        ("navigator", {"pose_timeout": 1.0}, "pose_timeout"),
+        ("localizer", {"map": [1, "mixed"]}, "parameter file"),
+        ("simulator", {"start": [7.4, 2.0]}, "7.4"),
+    ],
+)
+def test_bad_input_ends_a_node_with_its_cause(rig, hall_map, executable, parameters, cause):
+    rig.start(executable, {"map": hall_map, "robot": "diff_drive"} | parameters)
+    assert rig.end(executable, how=None) == 2
+    assert cause in rig.output(executable) and "Traceback" not in rig.output(executable)
+
+
+def test_a_scanner_mounted_upside_down_and_off_centre(rig):
+    rig.node.now_s = lambda: 0.0
+    transforms = Transforms(rig.node)
+    base_from_mast, mast_from_laser = np.eye(4), np.diag([1.0, -1.0, -1.0, 1.0])
+    base_from_mast[:3, 3] = 0.3, 0.0, 0.4
+    mounts = [
+        messages.spatial_transform(messages.header("base_link"), "mast", base_from_mast),
+        messages.spatial_transform(messages.header("mast"), "laser", mast_from_laser),
+    ]
+    rig.node.create_publisher(TFMessage, "tf_static", qos.latched()).publish(TFMessage(transforms=mounts))
+    message = LaserScan(
+        header=messages.header("laser", 5.0), angle_increment=math.pi / 2, range_min=0.1, range_max=8.0
+    )
+    message.ranges = [1.0, 2.0, 0.05, 9.0]
+    scan = rig.wait(lambda: sensors.read_scan(message, transforms, "base_link"))
+    assert scan.points == pytest.approx(np.array([[1.3, 0.0], [0.3, -2.0]]), abs=1e-6)
+    assert np.isnan(scan.ranges_m[2]) and scan.ranges_m[3] == np.inf
