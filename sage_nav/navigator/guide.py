@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+
 from sage_nav.errors import Unreachable
-from sage_nav.geometry import Pose2D
-from sage_nav.grounding import Grounder, Grounding
+from sage_nav.geometry import Array, GridFrame, Pose2D, path_length
+from sage_nav.grounding import Candidate, Grounder, Grounding
 from sage_nav.language import Query, Step, make_parser
+from sage_nav.language.builtin import BuiltinParser
 from sage_nav.navigator import wording
 from sage_nav.navigator.answer import Answer, Leg
 from sage_nav.navigator.status import Code
 from sage_nav.planning import Planner
 from sage_nav.robots import RobotProfile
-from sage_nav.scene import SceneMap
+from sage_nav.scene import FloorGrid, Region, SceneMap, SceneObject
 from sage_nav.settings import Settings
 
 _NO_PLACE = "That names no place to go to. Try: go to the kitchen."
+_REHEARSAL = "go to the nearest red chair in the kitchen"
+_RIVAL = 0.88  # of the best score: a question lists these
+_BESIDE_M = 1.0  # a path ends about this far short of its target
 
 
 class Guide:
@@ -29,7 +39,10 @@ class Guide:
     def warm_up(self) -> None:
         """Do all one-off work now, so that none of it happens while a robot moves."""
         for floor in range(len(self.scene.floors)):
-            self._planner(floor).warm_up()
+            self._planner(floor)
+        _rehearse_planning(self.robot)
+        for step in BuiltinParser().parse(_REHEARSAL).steps:  # never the LLM: that would send it something
+            self._grounder.ground(step)
 
     def query(self, text: str, speaker: Pose2D | None = None) -> Answer:
         """Rank the thing that the errand is about."""
@@ -53,31 +66,43 @@ class Guide:
 
     def _plan_legs(self, query: Query, start: Pose2D, best: bool, floor: int) -> Answer:
         steps = [step for step in query.steps if step.action == "go"]
-        legs, rankings = [], []
+        legs: list[Leg] = []
+        candidates: tuple[Candidate, ...] = ()
         for step in steps:
-            grounding = self._grounder.ground(step, start)
-            if grounding.status == "not_found" or (grounding.status == "ambiguous" and not best):
-                return self._report(step, grounding)
-            target = grounding.candidates[0].target
-            name = wording.name_of(target, self.scene)
-            try:
-                legs.append(Leg(target, name, self._planner(floor).plan(start, target)))
-            except Unreachable as error:
-                return Answer(Code.UNREACHABLE, f"I cannot reach {name}: {error}", grounding.candidates)
-            rankings.append(grounding.candidates)
+            answer = self._plan_step(step, start, best, floor)
+            if answer.status is not Code.OK:
+                return answer
+            legs += answer.legs
+            candidates = answer.candidates if step is query.subject else candidates
             start = Pose2D(*legs[-1].path[-1].tolist())
-        message = wording.setting_off([leg.name for leg in legs], steps)
-        return Answer(Code.OK, message, dict(zip(steps, rankings, strict=True))[query.subject], tuple(legs))
+        return Answer(
+            Code.OK, wording.setting_off([leg.name for leg in legs], steps), candidates, tuple(legs)
+        )
+
+    def _plan_step(self, step: Step, start: Pose2D, best: bool, floor: int) -> Answer:
+        grounding = self._grounder.ground(step, start, floor)
+        if grounding.status == "not_found" or (grounding.status == "ambiguous" and not best):
+            return self._report(step, grounding)
+        candidates = grounding.candidates
+        equals = [candidate.target for candidate in candidates if candidate.score == candidates[0].score]
+        try:
+            target, path = _shortest_way(self._planner(floor), start, equals)
+        except Unreachable as error:
+            name = wording.name_of(equals[0], self.scene)
+            return Answer(Code.UNREACHABLE, f"I cannot reach {name}: {error}", candidates)
+        chosen_first = tuple(sorted(candidates, key=lambda candidate: candidate.target is not target))
+        return Answer(Code.OK, "", chosen_first, (Leg(target, wording.name_of(target, self.scene), path),))
 
     def _report(self, step: Step, grounding: Grounding) -> Answer:
-        targets = [candidate.target for candidate in grounding.candidates]
+        candidates = grounding.candidates
         if grounding.status == "not_found":
             message = f"I know of no {wording.asked_for(step)}."
         elif grounding.status == "ambiguous":
-            message = wording.which_one(targets, self.scene)
+            rivals = [rival.target for rival in candidates if rival.score > _RIVAL * candidates[0].score]
+            message = wording.which_one(rivals, self.scene)
         else:
-            message = f"That is {wording.name_of(targets[0], self.scene)}."
-        return Answer(Code(grounding.status), message, grounding.candidates)
+            message = f"That is {wording.name_of(candidates[0].target, self.scene)}."
+        return Answer(Code(grounding.status), message, candidates)
 
     def _planner(self, floor: int) -> Planner:
         if floor not in self._planners:
@@ -85,9 +110,33 @@ class Guide:
         return self._planners[floor]
 
 
+def _shortest_way(
+    planner: Planner, start: Pose2D, targets: Sequence[SceneObject | Region]
+) -> tuple[SceneObject | Region, Array]:
+    """The target with the shortest path, and that path. If there is none, the first one's Unreachable."""
+    way, shortest_m, errors = None, math.inf, []
+    for target in targets:
+        outline = target.polygon if isinstance(target, Region) else target.outline()
+        if (
+            shapely.MultiPoint(outline).convex_hull.distance(shapely.Point(start[:2]))
+            > shortest_m + _BESIDE_M
+        ):
+            continue  # it is too far even as the crow flies
+        try:
+            path = planner.plan(start, target)
+        except Unreachable as error:
+            errors.append(error)
+            continue
+        if path_length(path) < shortest_m:
+            way, shortest_m = (target, path), path_length(path)
+    if way is None:
+        raise errors[0]
+    return way
+
+
 def _refusal(query: Query) -> Answer | None:
     """Why the robot will not set off: doing part of an instruction is worse than doing none."""
-    if query.status != "ok" or query.subject is None:
+    if query.status != "ok":
         return Answer(Code.NOT_NAVIGATION, _NO_PLACE)
     if query.constraints:
         return Answer(
@@ -98,10 +147,25 @@ def _refusal(query: Query) -> Answer | None:
         if step.action not in ("go", "stop") and (step.action, number) != ("wait", len(query.steps)):
             action = step.action.replace("_", " ")
             return Answer(Code.UNSUPPORTED, f"I cannot do step {number} ({action}), so I will not move.")
-    return None
+    return None if query.subject else Answer(Code.NOT_NAVIGATION, _NO_PLACE)
 
 
 def _told(query: Query, answer: Answer) -> Answer:
     """The answer, with the parser's notice, such as that the LLM was not reached."""
     notice = f" ({query.notice})" if query.notice else ""
     return Answer(answer.status, answer.message + notice, answer.candidates, answer.legs)
+
+
+def _rehearse_planning(robot: RobotProfile) -> None:
+    """Plan to each kind of target in a bare room, which compiles every kernel for any real map."""
+    side_m = 4 * robot.radius_m + 4
+    frame = GridFrame(0.0, 0.0, side_m / 80, 80, 80)
+    unbounded = np.full(frame.shape, np.inf, np.float32)
+    grid = FloorGrid(frame, np.zeros_like(unbounded), unbounded, unbounded, np.zeros(frame.shape, bool))
+    room = Region(id="room", label="room", polygon=((0, 0), (side_m, 0), (side_m, side_m), (0, side_m)))
+    box = SceneObject(
+        id="box", label="box", center=(side_m - 1, side_m - 1, 0), size=(1, 1, 1), region=room.id
+    )
+    planner = Planner(SceneMap((box,), (room,), (grid,)), robot)
+    for target in (box, room, (side_m / 2, side_m / 2)):
+        planner.plan(Pose2D(side_m / 4, side_m / 4), target)
