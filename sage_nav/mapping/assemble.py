@@ -9,7 +9,7 @@ import numpy as np
 
 from sage_nav.geometry import Array
 from sage_nav.mapping.graph import build_graph
-from sage_nav.mapping.regions import locate_objects, name_room
+from sage_nav.mapping.regions import is_partition, locate_objects, name_room
 from sage_nav.mapping.rooms import find_rooms
 from sage_nav.scene import Embeddings, FloorGrid, Region, SceneMap, SceneObject, new_ids
 from sage_nav.splats import Gaussians
@@ -42,11 +42,14 @@ def assemble_map(
 def _named_rooms(
     objects: Sequence[SceneObject], floors: Sequence[FloorGrid], given: Sequence[Region]
 ) -> list[Region]:
+    partitions = [item for item in objects if is_partition(item)]
     rooms = [
         Region(id=f"{floor}/{number}", label="room", polygon=outline.tolist(), floor=floor)
         for floor, grid in enumerate(floors)
         if all(region.floor != floor for region in given)
-        for number, outline in enumerate(find_rooms(grid))
+        for number, outline in enumerate(
+            find_rooms(grid, [item for item in partitions if item.floor == floor])
+        )
     ]
     contents = defaultdict(list)
     for item, room in zip(objects, locate_objects(objects, rooms), strict=True):

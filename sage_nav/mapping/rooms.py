@@ -7,32 +7,33 @@ Cells climb to their peak, and peaks join unless the saddle between them is shap
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import shapely
 from scipy import ndimage
 from scipy.cluster.hierarchy import DisjointSet
 
-from sage_nav.geometry import Array, GridFrame
-from sage_nav.scene import FloorGrid
+from sage_nav.geometry import Array, GridFrame, Pose2D
+from sage_nav.mapping.walls import WIDEST_DOOR_M, close_gaps, line_cells, mended_walls, thresholds
+from sage_nav.scene import FloorGrid, SceneObject
 
-_WALL_GAP_M = 0.3  # narrower holes in a wall are faults of the scan
-_WIDEST_PILLAR_M = 0.9
 _UNSEEN_GAP_M = 1.5  # narrower unseen patches belong to the room around them
-_WIDEST_DOOR_M = 1.05
 _WIDEST_OPENING_M = 2.0
 _NARROWEST_ROOM_M = 0.85
 _SMALLEST_ROOM_M2 = 1.8
 _LEAST_SEEN_FLOOR_M2 = 0.7
 
 
-def find_rooms(grid: FloorGrid) -> list[Array]:
-    """The outline [K, 2] of each room, largest first. Furniture parts no room; only walls do."""
+def find_rooms(grid: FloorGrid, partitions: Sequence[SceneObject] = ()) -> list[Array]:
+    """The outline [K, 2] of each room, largest first. Only walls and partitions part rooms."""
     cell_m = grid.frame.resolution_m
     seen_floor = ~np.isnan(grid.floor_z) & ~grid.wall
-    walls = _dividing_walls(grid.wall, cell_m)
-    indoors = _close(seen_floor | grid.wall | np.isfinite(grid.obstacle_m), _UNSEEN_GAP_M / cell_m)
-    width_m = 2 * cell_m * ndimage.distance_transform_edt(np.pad(~walls, 1))[1:-1, 1:-1] - cell_m
+    walls = mended_walls(_with_partitions(grid, partitions), cell_m)
+    seen = seen_floor | grid.wall | np.isfinite(grid.obstacle_m)
+    indoors = close_gaps(seen, _UNSEEN_GAP_M / cell_m)
+    dividers = walls | thresholds(walls, seen, cell_m)
+    width_m = 2 * cell_m * ndimage.distance_transform_edt(np.pad(~dividers, 1))[1:-1, 1:-1] - cell_m
     basins, peaks_m = _climb(width_m, ndimage.binary_fill_holes(indoors) & ~walls)
     rooms = _join_basins(basins, peaks_m, width_m, cell_m)
 
@@ -47,25 +48,13 @@ def find_rooms(grid: FloorGrid) -> list[Array]:
     return [np.array(shape.exterior.coords[:-1]) for shape in sorted(outlines, key=lambda shape: -shape.area)]
 
 
-def _close(mask: Array, gap_cells: float) -> Array:
-    """Fill gaps up to this width."""
-    size = 2 * round(gap_cells / 2) + 1
-    closed = ndimage.grey_closing(np.pad(mask, size), size=size)
-    return closed[size:-size, size:-size]
-
-
-def _dividing_walls(wall: Array, cell_m: float) -> Array:
-    """The walls with their small holes mended, and without free-standing pillars."""
-    mended = _close(wall, _WALL_GAP_M / cell_m)
-    pieces, _ = ndimage.label(
-        ndimage.maximum_filter(mended, round(_WALL_GAP_M / cell_m) | 1), np.ones((3, 3))
-    )
-    spans_m = [max(pieces[box].shape) * cell_m - _WALL_GAP_M for box in ndimage.find_objects(pieces)]
-    dividing = mended & (np.array([0.0, *spans_m]) > _WIDEST_PILLAR_M)[pieces]
-    # Thicken corner-to-corner steps, so that no diagonal move passes through a slanted wall.
-    dividing[:-1, 1:] |= dividing[:-1, :-1] & dividing[1:, 1:] & ~dividing[1:, :-1]
-    dividing[:-1, :-1] |= dividing[:-1, 1:] & dividing[1:, :-1] & ~dividing[1:, 1:]
-    return dividing
+def _with_partitions(grid: FloorGrid, partitions: Sequence[SceneObject]) -> Array:
+    wall = grid.wall.copy()
+    for item in partitions:
+        half = np.multiply(item.size[:2], np.eye(2)[np.argmax(item.size[:2])]) / 2
+        cells = line_cells(*grid.frame.cell_of(Pose2D(*item.center[:2], item.yaw).apply([-half, half])))
+        wall[tuple(cells[grid.frame.contains(cells)].T)] = True
+    return wall
 
 
 def _climb(height: Array, inside: Array) -> tuple[Array, Array]:
@@ -128,7 +117,7 @@ def _join_basins(basins: Array, peaks_m: Array, width_m: Array, cell_m: float) -
 
 def _is_doorway(gap_m: float, narrower_side_m: float, wider_side_m: float) -> bool:
     """A door needs only to be narrower than both sides; a wider opening must be clearly so."""
-    if gap_m <= _WIDEST_DOOR_M:
+    if gap_m <= WIDEST_DOOR_M:
         return gap_m < 0.88 * narrower_side_m and gap_m < 0.7 * wider_side_m
     return gap_m <= _WIDEST_OPENING_M and gap_m < 0.88 * narrower_side_m and gap_m < 0.55 * wider_side_m
 

@@ -12,7 +12,7 @@ from sage_nav.splats import Gaussians
 
 PAPER = (236, 238, 241)
 _FREE, _FURNITURE, _WALL = (255, 255, 255), (158, 165, 176), (43, 48, 58)
-_CUT_HEIGHT_M = 1.9  # under door lintels and ceiling lamps
+_CUT_HEIGHT_M = 1.7  # under door lintels and ceiling lamps
 _SKIN_M = 0.04
 
 
@@ -44,6 +44,8 @@ def gaussians_from_above(gaussians: Gaussians, floor_z: float, view: GridFrame) 
     index, heights = np.ravel_multi_index(tuple(cells[shown].T), frame.shape), heights[shown]
     top = np.full(rows * cols, -1.0, heights.dtype)
     np.maximum.at(top, index, heights)
+    # Where a surface's Gaussians miss a cell, what lies under it must not show through.
+    top = ndimage.grey_closing(top.reshape(frame.shape), size=3).ravel()
     on_top = heights > top[index] - _SKIN_M
     counts = np.bincount(index[on_top], minlength=top.size)
     sums = [
@@ -52,9 +54,9 @@ def gaussians_from_above(gaussians: Gaussians, floor_z: float, view: GridFrame) 
     colors = (np.column_stack(sums) / counts.clip(1)[:, None]).reshape(rows, cols, 3)
 
     # Cells between Gaussians take the nearest colour; shade beside tall things gives the picture depth.
-    hit = counts.reshape(frame.shape) > 0
+    hit, surface = counts.reshape(frame.shape) > 0, top.reshape(frame.shape) > -1
     nearest = tuple(ndimage.distance_transform_edt(~hit, return_distances=False, return_indices=True))
     relief = top.reshape(frame.shape)[nearest]
     shade = 1 - (ndimage.gaussian_filter(relief, 0.07 / cell_m) - relief).clip(0, 0.35)
-    covered = ndimage.grey_closing(hit, size=5)
+    covered = ndimage.grey_closing(surface, size=5)
     return (np.dstack([colors[nearest] * shade[..., None], covered]) * 255).astype(np.uint8), frame

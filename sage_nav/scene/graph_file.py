@@ -11,7 +11,7 @@ from pydantic import Field
 from sage_nav.errors import BadInput
 from sage_nav.scene.scene_map import SceneMap
 from sage_nav.scene.things import Point2, Region, SceneObject
-from sage_nav.userfiles import StrictModel, read_model
+from sage_nav.userfiles import StrictModel
 
 
 class _ObjectNode(StrictModel):
@@ -52,15 +52,14 @@ def write_graph(path: Path, scene: SceneMap) -> None:
 
 
 def read_graph(path: Path) -> tuple[tuple[SceneObject, ...], tuple[Region, ...], nx.Graph]:
-    document = read_model(_NodeLink, path)
+    document = _NodeLink.model_validate_json(path.read_bytes())
     objects = tuple(node.object for node in document.nodes if isinstance(node, _ObjectNode))
     regions = tuple(node.region for node in document.nodes if isinstance(node, _RegionNode))
     graph = nx.Graph()
     graph.add_nodes_from([item.id for item in objects] + [region.id for region in regions])
-    graph.add_edges_from(
-        (edge.source, edge.target, edge.model_dump(exclude={"source", "target"}, exclude_none=True))
-        for edge in document.edges
-    )
+    for edge in document.edges:
+        data = {name: value for name, value in vars(edge).items() if value is not None}
+        graph.add_edge(data.pop("source"), data.pop("target"), **data)
     if len(graph) != len(document.nodes):
         raise BadInput(f"{path}: an id is used twice, or an edge names a node that is not there")
     return objects, regions, graph

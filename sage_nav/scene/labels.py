@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import unicodedata
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -19,14 +20,14 @@ from sage_nav.userfiles import StrictModel, read_model
 MAX_THINGS = 100_000
 
 
-def _printable(text: str) -> str:
-    if not text.isprintable():
+def _without_controls(text: str) -> str:
+    if any(unicodedata.category(char) == "Cc" for char in text):
         raise ValueError("must not hold control characters")
     return text
 
 
 _Text = Annotated[
-    str, Field(min_length=1, max_length=200), AfterValidator(lambda t: _printable(" ".join(t.split())))
+    str, Field(min_length=1, max_length=200), AfterValidator(lambda t: _without_controls(" ".join(t.split())))
 ]
 _Length = Annotated[Coordinate, Field(ge=0)]
 _Floor = Annotated[int, Field(ge=0, le=200)]

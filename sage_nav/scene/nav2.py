@@ -21,6 +21,7 @@ from sage_nav.userfiles import StrictModel, read_model
 
 MAX_CELLS = 64_000_000
 _LONGEST_FURNITURE_M = 2.5
+_LONGEST_SOLID_FURNITURE_M = 4.0
 _SHORTEST_WALL_M = 0.8
 _THICKEST_WALL_M = 0.35
 _log = logging.getLogger(__name__)
@@ -60,7 +61,7 @@ def read_nav2_map(path: str | Path) -> FloorGrid:
         floor_z=np.where(free, np.float32(0), np.float32("nan")),
         clear_m=np.where(free, np.float32("inf"), np.float32(0)),
         obstacle_m=np.where(occupied, np.float32(0), np.float32("inf")),
-        wall=_likely_walls(occupied, meta.resolution),
+        wall=_likely_walls(cells, meta.resolution),
     )
 
 
@@ -128,16 +129,23 @@ def _turn(cells: Array, origin: Pose2D, resolution_m: float) -> tuple[Array, Gri
     return turned, frame
 
 
-def _likely_walls(occupied: Array, resolution_m: float) -> Array:
-    """Occupied patches that are too long to be furniture, or are thin lines."""
+def _likely_walls(cells: Array, resolution_m: float) -> Array:
+    """Occupied patches that are thin lines, or too long to be furniture."""
+    occupied = cells == OCCUPIED
     patches, count = ndimage.label(ndimage.maximum_filter(occupied, size=3), np.ones((3, 3)))
     is_wall = np.zeros(count + 1, bool)
     for label, box in enumerate(ndimage.find_objects(patches), start=1):
         length_m = (max(patches[box].shape) - 2) * resolution_m
-        if _SHORTEST_WALL_M <= length_m < _LONGEST_FURNITURE_M:
-            points = np.argwhere((patches[box] == label) & occupied[box]) * resolution_m
-            across = np.linalg.eigh(np.cov(points.T))[1][:, 0]
-            is_wall[label] = np.ptp(points @ across) <= _THICKEST_WALL_M
+        if _SHORTEST_WALL_M <= length_m < _LONGEST_SOLID_FURNITURE_M:
+            patch = patches[box] == label
+            points = np.argwhere(patch & occupied[box]) * resolution_m
+            thickness_m = np.ptp(points @ np.linalg.eigh(np.cov(points.T))[1][:, 0])
+            # A scanner sees only the outline of a sofa, and nothing within it.
+            within = cells[box][ndimage.binary_fill_holes(patch) & ~patch]
+            is_solid = within.size > 0 and (within != FREE).mean() > 0.5
+            is_wall[label] = thickness_m <= _THICKEST_WALL_M or (
+                length_m >= _LONGEST_FURNITURE_M and not is_solid
+            )
         else:
-            is_wall[label] = length_m >= _LONGEST_FURNITURE_M
+            is_wall[label] = length_m >= _SHORTEST_WALL_M
     return occupied & is_wall[patches]

@@ -32,7 +32,8 @@ def flat(tmp_path_factory):
     pixels[:30, 79:81] = pixels[50:, 79:81] = pixels[6:18, 8:32] = pixels[6:34, 126:154] = 0
     Image.fromarray(pixels).save(folder / "slam.pgm")
     (folder / "slam.yaml").write_text(
-        "{image: slam.pgm, resolution: .05, origin: [-4, -2, 0], negate: 0, occupied_thresh: .65, free_thresh: .2}"
+        "{image: slam.pgm, resolution: .05, origin: [-4, -2, 0], "
+        "negate: 0, occupied_thresh: .65, free_thresh: .2}"
     )
     (folder / "labels.json").write_text(json.dumps({"objects": OBJECTS}))
     assert (

@@ -72,6 +72,15 @@ def test_a_room_with_no_inner_walls_is_one_region(parts):
     assert len(assemble_map([], [grid]).regions) == 1
 
 
+def test_stubs_or_partitions_that_face_each_other_part_an_open_plan():
+    halves = [(0, 0, 5, 6), (5.1, 0, 9, 6)]
+    stubs = assemble_map([], [floor_plan(halves, doors=[(5, 1, 5.1, 5)])])
+    screens = [thing("folding door", 5.05, y, size=(1.0, 0.1, 2), yaw=math.pi / 2) for y in (0.5, 5.5)]
+    for scene in (stubs, assemble_map(screens, [floor_plan([(0, 0, 9, 6)], doors=[])])):
+        assert min(overlaps(scene, halves)) > 0.95
+        assert len(edges(scene, "adjacent")) == 1
+
+
 def test_rooms_are_named_from_what_they_surely_hold():
     objects = [
         thing("bed", 2, 4),

@@ -35,7 +35,8 @@ def test_labelled_furniture_on_a_nav2_map_is_no_wall_and_parts_no_room(tmp_path,
     pixels[20:, 70:90] = 0  # a counter from the south wall to 1 m from the north wall
     Image.fromarray(pixels).save(tmp_path / "m.pgm")
     (tmp_path / "m.yaml").write_text(
-        f"{{image: m.pgm, resolution: .05, origin: [0, 0, {yaw}], negate: 0, occupied_thresh: .65, free_thresh: .2}}"
+        f"{{image: m.pgm, resolution: .05, origin: [0, 0, {yaw}], "
+        "negate: 0, occupied_thresh: .65, free_thresh: .2}"
     )
     origin = Pose2D(0, 0, yaw)
     counter = {"label": "counter", "center": origin.apply((4, 2.5)).tolist(), "size": [1, 5], "yaw": yaw}

@@ -1,3 +1,4 @@
+import dataclasses
 import itertools
 import json
 import os
@@ -104,8 +105,9 @@ class Killed(BaseException):
 @pytest.mark.parametrize("has_earlier_map", [True, False])
 def test_a_kill_at_any_step_leaves_a_whole_map(scene, tmp_path, monkeypatch, has_earlier_map):
     """After the kill no call changes the disk, so that the writer cannot clean up."""
-    earlier = SceneMap(objects=scene.objects[:1], floors=scene.floors * 2)
-    found = set()
+    earlier = SceneMap(objects=scene.objects[:1], floors=scene.floors)
+    scene, found = dataclasses.replace(scene, floors=scene.floors[:1]), set()
+    monkeypatch.setattr(os, "fsync", lambda _descriptor: None)
     for last_step in itertools.count():
         folder, steps = tmp_path / str(last_step), itertools.count()
         if has_earlier_map:
@@ -132,7 +134,7 @@ def test_a_kill_at_any_step_leaves_a_whole_map(scene, tmp_path, monkeypatch, has
             found.add((loaded.map_id, len(loaded.floors), len(loaded.gaussians or ())))
         save_map(SceneMap(), folder)
         assert names(folder) == {"manifest.json", "graph.json", "map.png"}
-    assert found == ({(earlier.map_id, 4, 0), (scene.map_id, 2, 700)} if has_earlier_map else set())
+    assert found == ({(earlier.map_id, 2, 0), (scene.map_id, 1, 700)} if has_earlier_map else set())
 
 
 def test_a_full_disk_leaves_the_earlier_map(scene, saved, monkeypatch):
