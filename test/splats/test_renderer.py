@@ -14,6 +14,9 @@ from scipy.special import factorial, lpmv
 from sage_nav.errors import BadInput, MissingDependency
 from sage_nav.geometry import Intrinsics, camera_pose
 from sage_nav.splats import Gaussians, Rendering, backends, make_renderer, read_splats, sh_from_colors
+from sage_nav.splats.cpu import culling
+from sage_nav.splats.cpu import renderer as cpu
+from sage_nav.splats.cpu.projection import project
 
 CAMERA = Intrinsics(70.0, 62.0, 31.2, 27.9, 75, 50)  # off centre, and no whole number of tiles
 
@@ -158,6 +161,39 @@ def test_an_empty_view_is_blank(random_gaussians, device, count):
     assert view.rgb.shape == (50, 75, 3) and view.features.shape == (50, 75, 32)
     assert not (view.rgb.any() or view.alpha.any() or view.depth_m.any() or view.features.any())
     assert (view.object_ids == -1).all()
+
+
+def test_slabs_and_threads_do_not_change_the_image(random_gaussians, monkeypatch):
+    renderer = make_renderer(random_gaussians(40_000, degree=1), "cpu")
+    poses = [camera_pose([0, 0, 0], yaw, 0.3) for yaw in range(3)] + [camera_pose([-6, 3, 0], 0.0)]
+
+    def render(first_slab_chunks, threads):
+        monkeypatch.setattr(culling, "FIRST_SLAB_CHUNKS", first_slab_chunks)
+        monkeypatch.setattr(cpu, "THREADS", threads)
+        return [vars(renderer.render(pose, CAMERA, features=True, object_ids=True)) for pose in poses]
+
+    np.testing.assert_equal(render(1, 5), render(10**6, 1))
+
+
+def test_what_is_beside_the_view_or_behind_a_wall_is_not_projected(monkeypatch):
+    wall = np.mgrid[-1:1:0.02, -1:1:0.02, 1:1.1:0.05].reshape(3, -1).T
+    rest = np.random.default_rng(0).uniform((-20, -20, 3), (20, 20, 20), (300_000, 3))
+    counts = []
+    monkeypatch.setattr(culling, "FIRST_SLAB_CHUNKS", 16)
+    monkeypatch.setattr(cpu, "project", lambda *args: counts.append(len(args[1]) * 64) or project(*args))
+    view = make_renderer(balls(np.vstack([wall, rest]), 0.02), "cpu").render(np.eye(4), CAMERA)
+    np.testing.assert_allclose(view.depth_m, 1.0, atol=0.01)
+    assert sum(counts) < 40_000
+
+
+def test_extreme_shapes_give_finite_images(random_gaussians, device):
+    cloud = random_gaussians(2000, degree=3)
+    scales_m = np.random.default_rng(0).choice([0, 1e-8, 0.01, 1e4], (2000, 3), p=[0.3, 0.3, 0.39, 0.01])
+    renderer = make_renderer(replace(cloud, scales_m=scales_m.astype(np.float32)), device)
+    view = renderer.render(camera_pose(cloud.means[0], 1.0), CAMERA, features=True, object_ids=True)
+    assert all(np.isfinite(image).all() for image in vars(view).values())
+    assert view.alpha.min() >= 0 and view.alpha.max() <= 1
+    assert set(np.unique(view.object_ids)) <= set(cloud.object_ids)
 
 
 def test_threads_may_share_a_renderer(random_gaussians, device):

@@ -16,6 +16,7 @@ from sage_nav.splats.cpu.chunks import LOG2_MIN_ALPHA
 from sage_nav.splats.cpu.lanes import (
     LANES,
     Lanes,
+    aligned_empty,
     bits_above,
     inlined,
     kernel,
@@ -26,33 +27,32 @@ from sage_nav.splats.cpu.lanes import (
     take_ticket,
     where_above,
 )
-from sage_nav.splats.cpu.projection import Slab
-from sage_nav.splats.cpu.tiles import BLOCK_PX, SPLAT_MASK, TILE_PX, sorted_keys
+from sage_nav.splats.cpu.projection import Slab, View
+from sage_nav.splats.cpu.tiles import BLOCK_PX, SPLAT_MASK, TILE_PX, Splats, sorted_keys, tile_counts
 from sage_nav.splats.gaussians import FEATURE_SIZE
 from sage_nav.splats.rendering import FAR_M, NEAR_M, SURFACE_ALPHA
 
-_MIN_TRANSMITTANCE = 1 / 512  # what lies behind a darker pixel could not change its 8-bit colour
+_MIN_LIGHT = 1 / 512  # what lies behind a darker pixel could not change its 8-bit colour
+_SURFACE_LIGHT = 1 - SURFACE_ALPHA
 _BATCH = 64  # splats between two looks at which blocks are still open
-_BLOCKS = 64
+_SIDE = TILE_PX // BLOCK_PX
+_BLOCKS = _SIDE**2
 _LIGHT, _RED, _GREEN, _BLUE, _DEPTH, _OBJECT, _WEIGHT, _LAYERS = range(8)
 _FEATURE_ROWS = FEATURE_SIZE // LANES
 
-# [block, lane] places in the tile, and the same for the blocks' centres, 16 to a row.
-_PIXEL_X = np.add.outer(np.arange(_BLOCKS) % 8 * 4, np.arange(LANES) % 4).astype(np.float32)
-_PIXEL_Y = np.add.outer(np.arange(_BLOCKS) // 8 * 4, np.arange(LANES) // 4).astype(np.float32)
+# [block, lane] places of the pixels in a tile, and [block] those of the blocks' centres.
+_PIXEL_Y, _PIXEL_X = (
+    np.indices((TILE_PX, TILE_PX), np.float32)
+    .reshape(2, _SIDE, BLOCK_PX, _SIDE, BLOCK_PX)
+    .swapaxes(2, 3)
+    .reshape(2, _BLOCKS, LANES)
+)
 _CENTER_X, _CENTER_Y = _PIXEL_X.mean(axis=1), _PIXEL_Y.mean(axis=1)
-_HALF_BLOCK_PX = 1.5
+_HALF_BLOCK_PX = np.float32((BLOCK_PX - 1) / 2)
 
 # A polynomial for the fourth root of 2^x, which is smoother than 2^x, over the x that are ever drawn.
 _ROOT = np.polynomial.Chebyshev.interpolate(lambda x: 2 ** (x / 4), 4, (LOG2_MIN_ALPHA, 0))
 _C0, _C1, _C2, _C3, _C4 = _ROOT.convert(kind=np.polynomial.Polynomial).coef
-
-
-class Splats(NamedTuple):
-    table: Array  # [S, SPLAT_COLUMNS]
-    rows: Array  # [S] index of each splat's Gaussian
-    keys: Array  # see tiles.py
-    starts: Array
 
 
 class Extras(NamedTuple):
@@ -62,9 +62,11 @@ class Extras(NamedTuple):
     object_ids: Array  # [N] int32
 
 
-class Images(NamedTuple):
-    """As in a Rendering. `features` starts as zeros."""
+class Canvas(NamedTuple):
+    """The state between two slabs, and the images of a Rendering, which are whole after the last."""
 
+    layers: Array  # [tiles, blocks, layers, 16]
+    is_open: Array  # [block rows, block columns] bool: whether light still comes through
     rgb: Array
     depth_m: Array
     alpha: Array
@@ -72,100 +74,106 @@ class Images(NamedTuple):
     object_ids: Array
 
 
-class Canvas(NamedTuple):
-    """The state of the image between two slabs."""
+class _Tile(NamedTuple):
+    layers: Array  # [blocks, layers, 16]
+    left: int
+    top: int
 
-    layers: Array  # [tiles, blocks, layers, 16]
-    is_open: Array  # [block rows, block columns] bool: whether light still comes through
+
+def make_canvas(view: View, features: bool, object_ids: bool) -> Canvas:
+    size, (across, down) = view.size[::-1], tile_counts(view)
+    return Canvas(
+        layers=aligned_empty(across * down, _BLOCKS, _LAYERS, LANES),
+        is_open=np.ones((down * _SIDE, across * _SIDE), np.bool_),
+        rgb=np.empty((*size, 3), np.float32),
+        depth_m=np.empty(size, np.float32),
+        alpha=np.empty(size, np.float32),
+        features=aligned_empty(*size, FEATURE_SIZE if features else 0),
+        object_ids=np.empty(size if object_ids else (0, 0), np.int32),
+    )
 
 
 @kernel
-def make_canvas(across: int, down: int) -> Canvas:
-    """Numba aligns what it allocates for vector loads; NumPy does not."""
-    layers = np.empty((across * down, _BLOCKS, _LAYERS, LANES), np.float32)
-    return Canvas(layers, np.ones((down * 8, across * 8), np.bool_))
-
-
-@kernel
-def blend_tiles(
-    splats: Splats, slab: Slab, extras: Extras, canvas: Canvas, images: Images, next_tile: Array
-) -> None:
-    """Draw a slab on tiles until none is left; threads share `next_tile`. The last slab fills `images`."""
-    height, width = images.alpha.shape
-    across = canvas.is_open.shape[1] // 8
-    touched = np.empty(_BATCH, np.int64)
+def blend_tiles(splats: Splats, slab: Slab, extras: Extras, canvas: Canvas, next_tile: Array) -> None:
+    """Draw a slab on tile after tile, until none is left. Threads share `next_tile`."""
+    across = canvas.is_open.shape[1] // _SIDE
     while True:
-        tile = take_ticket(next_tile)
-        if tile >= len(canvas.layers):
+        index = take_ticket(next_tile)
+        if index >= len(canvas.layers):
             return
-        layers, left, top = canvas.layers[tile], tile % across * TILE_PX, tile // across * TILE_PX
+        tile = _Tile(canvas.layers[index], index % across * TILE_PX, index // across * TILE_PX)
         if slab.near_m <= NEAR_M:
-            _clear(layers, width - left, height - top)
-        keys = sorted_keys(splats.keys, splats.starts, tile)
-        open_blocks = _open_blocks(layers)
-        for start in range(0, len(keys), _BATCH):
-            if not open_blocks:
-                break
-            # Finding a batch's blocks first lets its cache misses overlap, and settles branches early.
-            count = min(_BATCH, len(keys) - start)
-            for i in range(count):
-                touched[i] = open_blocks & _touched_blocks(
-                    splats.table, keys[start + i] & SPLAT_MASK, left, top
-                )
-            for i in range(count):
-                _blend_splat(
-                    splats,
-                    keys[start + i] & SPLAT_MASK,
-                    touched[i],
-                    extras,
-                    layers,
-                    images.features,
-                    left,
-                    top,
-                )
-            open_blocks = _open_blocks(layers)
+            _clear(tile, canvas)
+        _blend_tile(tile, sorted_keys(splats, index), splats, extras, canvas, np.empty(_BATCH, np.int64))
         if slab.far_m >= FAR_M:
-            _develop(layers, images, left, top)
-        else:
-            for block in range(_BLOCKS):
-                canvas.is_open[top // BLOCK_PX + block // 8, left // BLOCK_PX + block % 8] = (
-                    open_blocks >> block & 1
-                )
+            _develop(tile, canvas)
 
 
 @inlined
-def _clear(canvas: Array, width: int, height: int) -> None:
-    """Pixels past the image's edge start dark, so that they never keep a block open."""
+def _clear(tile: _Tile, canvas: Canvas) -> None:
+    """Pixels past the image's edge start dark, so that nothing is ever drawn on them."""
+    height, width = canvas.alpha.shape
     for block in range(_BLOCKS):
-        inside = where_above(
-            width, load(_PIXEL_X, block), where_above(height, load(_PIXEL_Y, block), 1, 0), 0
-        )
-        store(canvas, block * _LAYERS + _LIGHT, inside)
-        for layer in range(_RED, _LAYERS):
-            store(canvas, block * _LAYERS + layer, 0)
+        light = where_above(height - tile.top, load(_PIXEL_Y, block), 1, 0)
+        light = where_above(width - tile.left, load(_PIXEL_X, block), light, 0)
+        store(tile.layers, block * _LAYERS + _LIGHT, light)
+        for layer in range(_RED, _WEIGHT):
+            store(tile.layers, block * _LAYERS + layer, 0)
+    if canvas.features.size:
+        for y in range(tile.top, min(tile.top + TILE_PX, height)):
+            first, stop = y * width + tile.left, y * width + min(tile.left + TILE_PX, width)
+            for row in range(first * _FEATURE_ROWS, stop * _FEATURE_ROWS):
+                store(canvas.features, row, 0)
 
 
 @inlined
-def _open_blocks(canvas: Array) -> int:
+def _blend_tile(
+    tile: _Tile, keys: Array, splats: Splats, extras: Extras, canvas: Canvas, touched: Array
+) -> None:
+    open_blocks = _open_blocks(tile)
+    for start in range(0, len(keys), _BATCH):
+        if not open_blocks:
+            break
+        # Finding a whole batch's blocks first lets its cache misses overlap.
+        count = min(_BATCH, len(keys) - start)
+        for i in range(count):
+            touched[i] = open_blocks & _touched_blocks(tile, splats.table, keys[start + i] & SPLAT_MASK)
+        for i in range(count):
+            _blend_splat(tile, touched[i], splats, keys[start + i] & SPLAT_MASK, extras, canvas)
+        open_blocks = _open_blocks(tile)
+    for block in range(_BLOCKS):
+        y, x = _place(tile, block)
+        canvas.is_open[y // BLOCK_PX, x // BLOCK_PX] = open_blocks >> block & 1
+
+
+@inlined
+def _open_blocks(tile: _Tile) -> int:
     blocks = 0
     for block in range(_BLOCKS):
-        blocks |= (bits_above(load(canvas, block * _LAYERS + _LIGHT), _MIN_TRANSMITTANCE) != 0) << block
+        blocks |= (bits_above(load(tile.layers, block * _LAYERS + _LIGHT), _MIN_LIGHT) != 0) << block
+    return blocks
+
+
+@inlined
+def _touched_blocks(tile: _Tile, table: Array, splat: int) -> int:
+    """Where the ellipse is a circle, a block is a sheared box: test the upright box around that."""
+    ellipse, log2_opacity = _ellipse(tile, table, splat), table[splat, column.LOG2_OPACITY]
+    xx, xy, _, yy, _ = ellipse
+    blocks = 0
+    for row in range(_BLOCKS // LANES):
+        across, down = _whiten(ellipse, load(_CENTER_X, row), load(_CENTER_Y, row))
+        across = maximum(maximum(across, 0 - across) - _HALF_BLOCK_PX * (xx + abs(xy)), 0)
+        down = maximum(maximum(down, 0 - down) - _HALF_BLOCK_PX * yy, 0)
+        blocks |= bits_above(log2_opacity - down * down - across * across, LOG2_MIN_ALPHA) << row * LANES
     return blocks
 
 
 @inlined
 def _blend_splat(
-    splats: Splats,
-    splat: int,
-    blocks: int,
-    extras: Extras,
-    canvas: Array,
-    features: Array,
-    left: int,
-    top: int,
+    tile: _Tile, blocks: int, splats: Splats, splat: int, extras: Extras, canvas: Canvas
 ) -> None:
-    table = splats.table
-    ellipse, log2_opacity = _ellipse(table, splat, left, top), table[splat, column.LOG2_OPACITY]
+    table, layers = splats.table, tile.layers
+    ellipse, log2_opacity = _ellipse(tile, table, splat), table[splat, column.LOG2_OPACITY]
     red, green, blue = table[splat, column.RED], table[splat, column.GREEN], table[splat, column.BLUE]
     depth = table[splat, column.DEPTH]
     object_id = extras.object_ids[splats.rows[splat]] if len(extras.object_ids) else 0
@@ -174,58 +182,79 @@ def _blend_splat(
         blocks &= blocks - 1
         first = block * _LAYERS
         across, down = _whiten(ellipse, load(_PIXEL_X, block), load(_PIXEL_Y, block))
-        alpha = _exp2(log2_opacity - down * down - across * across)
-        light = load(canvas, first + _LIGHT)
-        weight = where_above(light, _MIN_TRANSMITTANCE, light, 0) * alpha
-        store(canvas, first + _LIGHT, light - weight)
-        _add(canvas, first + _RED, weight * red)
-        _add(canvas, first + _GREEN, weight * green)
-        _add(canvas, first + _BLUE, weight * blue)
-        _add(canvas, first + _DEPTH, weight * depth)
+        light = load(layers, first + _LIGHT)
+        weight = where_above(light, _MIN_LIGHT, light, 0) * _exp2(
+            log2_opacity - down * down - across * across
+        )
+        store(layers, first + _LIGHT, light - weight)
+        _add(layers, first + _RED, weight * red)
+        _add(layers, first + _GREEN, weight * green)
+        _add(layers, first + _BLUE, weight * blue)
+        _add(layers, first + _DEPTH, weight * depth)
         if len(extras.object_ids):
-            reached = where_above(light - weight, 1 - SURFACE_ALPHA, 0, object_id)
-            _add(canvas, first + _OBJECT, where_above(light, 1 - SURFACE_ALPHA, reached, 0))  # once a pixel
+            # Light falls past the mark once a pixel, so this sum has one term.
+            reached = where_above(load(layers, first + _LIGHT), _SURFACE_LIGHT, 0, object_id)
+            _add(layers, first + _OBJECT, where_above(light, _SURFACE_LIGHT, reached, 0))
         if len(extras.features):
-            store(canvas, first + _WEIGHT, weight)
-            _blend_features(extras.features, splats.rows[splat], canvas, block, features, left, top)
+            store(layers, first + _WEIGHT, weight)
+            _blend_features(tile, block, extras.features, splats.rows[splat], canvas.features)
 
 
 @inlined
-def _blend_features(
-    source: Array, row: int, canvas: Array, block: int, image: Array, left: int, top: int
-) -> None:
+def _blend_features(tile: _Tile, block: int, features: Array, row: int, image: Array) -> None:
     """Straight into the image, with a pixel's features, and not a block's pixels, in the lanes."""
-    width = image.shape[1]
-    corner = (top + (block >> 3) * 4) * width + left + (block & 7) * 4
-    lanes = bits_above(load(canvas, block * _LAYERS + _WEIGHT), 0)
+    lanes = bits_above(load(tile.layers, block * _LAYERS + _WEIGHT), 0)
+    top, left = _place(tile, block)
     while lanes:
         lane = lowest_bit(lanes)
         lanes &= lanes - 1
-        pixel, weight = corner + (lane >> 2) * width + (lane & 3), canvas[block, _WEIGHT, lane]
+        pixel = (top + lane // BLOCK_PX) * image.shape[1] + left + lane % BLOCK_PX
+        weight = tile.layers[block, _WEIGHT, lane]
         for part in range(_FEATURE_ROWS):
-            _add(image, pixel * _FEATURE_ROWS + part, weight * load(source, row * _FEATURE_ROWS + part))
+            _add(image, pixel * _FEATURE_ROWS + part, weight * load(features, row * _FEATURE_ROWS + part))
 
 
 @inlined
-def _touched_blocks(table: Array, splat: int, left: int, top: int) -> int:
-    """Where the ellipse is a circle, a block is a sheared box: test the upright box around that."""
-    ellipse, log2_opacity = _ellipse(table, splat, left, top), table[splat, column.LOG2_OPACITY]
-    xx, xy, _, yy, _ = ellipse
-    half_across, half_down = np.float32(_HALF_BLOCK_PX) * (xx + abs(xy)), np.float32(_HALF_BLOCK_PX) * yy
-    blocks = 0
-    for row in range(_BLOCKS // LANES):
-        across, down = _whiten(ellipse, load(_CENTER_X, row), load(_CENTER_Y, row))
-        across = maximum(maximum(across, 0 - across) - half_across, 0)
-        down = maximum(maximum(down, 0 - down) - half_down, 0)
-        blocks |= bits_above(log2_opacity - down * down - across * across, LOG2_MIN_ALPHA) << row * LANES
-    return blocks
+def _develop(tile: _Tile, canvas: Canvas) -> None:
+    """Turn the sums into what a Rendering holds, and lay them out in rows."""
+    layers = tile.layers
+    for first in range(0, _BLOCKS * _LAYERS, _LAYERS):
+        light = load(layers, first + _LIGHT)
+        depth, object_id = load(layers, first + _DEPTH), load(layers, first + _OBJECT)
+        store(layers, first + _LIGHT, 1 - light)
+        store(
+            layers,
+            first + _DEPTH,
+            where_above(light, _SURFACE_LIGHT, 0, depth / maximum(1 - light, SURFACE_ALPHA)),
+        )
+        store(layers, first + _OBJECT, where_above(light, _SURFACE_LIGHT, -1, object_id))
+    height, width = canvas.alpha.shape
+    for row in range(min(TILE_PX, height - tile.top)):
+        for col in range(min(TILE_PX, width - tile.left)):
+            block = row // BLOCK_PX * _SIDE + col // BLOCK_PX
+            lane = row % BLOCK_PX * BLOCK_PX + col % BLOCK_PX
+            pixel = np.uint64(tile.top + row), np.uint64(tile.left + col)  # unsigned, so never wrapped
+            canvas.alpha[pixel] = layers[block, _LIGHT, lane]
+            canvas.depth_m[pixel] = layers[block, _DEPTH, lane]
+            for channel in range(3):
+                canvas.rgb[pixel[0], pixel[1], channel] = min(
+                    layers[block, _RED + channel, lane], np.float32(1)
+                )
+            if len(canvas.object_ids):
+                canvas.object_ids[pixel] = layers[block, _OBJECT, lane]
 
 
 @inlined
-def _ellipse(table: Array, splat: int, left: int, top: int) -> tuple[float, ...]:
+def _place(tile: _Tile, block: int) -> tuple[int, int]:
+    """Row and column, in the image, of a block's first pixel."""
+    return tile.top + block // _SIDE * BLOCK_PX, tile.left + block % _SIDE * BLOCK_PX
+
+
+@inlined
+def _ellipse(tile: _Tile, table: Array, splat: int) -> tuple[float, ...]:
     """The affine map from a place in the tile to the plane in which the splat is a circle about zero."""
     xx, xy, yy = table[splat, column.XX], table[splat, column.XY], table[splat, column.YY]
-    dx, dy = np.float32(left) - table[splat, column.U], np.float32(top) - table[splat, column.V]
+    dx, dy = np.float32(tile.left) - table[splat, column.U], np.float32(tile.top) - table[splat, column.V]
     return xx, xy, xx * dx + xy * dy, yy, yy * dy
 
 
@@ -237,7 +266,7 @@ def _whiten(ellipse: tuple[float, ...], x: Lanes, y: Lanes) -> tuple[Lanes, Lane
 
 @inlined
 def _exp2(x: Lanes) -> Lanes:
-    """2^x within 0.0003 for x <= 0, and 0 where that is below the least alpha."""
+    """2^x within 0.0002 for x <= 0, and 0 where that is below the least alpha."""
     root = (((_C4 * x + _C3) * x + _C2) * x + _C1) * x + _C0
     square = root * root
     return where_above(x, LOG2_MIN_ALPHA, square * square, 0)
@@ -246,20 +275,3 @@ def _exp2(x: Lanes) -> Lanes:
 @inlined
 def _add(array: Array, row: int, lanes: Lanes) -> None:
     store(array, row, load(array, row) + lanes)
-
-
-@inlined
-def _develop(canvas: Array, images: Images, left: int, top: int) -> None:
-    height, width = images.alpha.shape
-    for y in range(min(TILE_PX, height - top)):
-        for x in range(min(TILE_PX, width - left)):
-            block, lane = (y >> 2) * 8 + (x >> 2), (y & 3) * 4 + (x & 3)
-            row, col = np.uint64(top + y), np.uint64(left + x)
-            alpha = np.float32(1) - canvas[block, _LIGHT, lane]
-            solid = canvas[block, _LIGHT, lane] <= 1 - SURFACE_ALPHA
-            images.alpha[row, col] = alpha
-            images.depth_m[row, col] = canvas[block, _DEPTH, lane] / alpha if solid else 0
-            for channel in range(3):
-                images.rgb[row, col, channel] = min(canvas[block, _RED + channel, lane], np.float32(1))
-            if images.object_ids.size:
-                images.object_ids[row, col] = canvas[block, _OBJECT, lane] if solid else -1

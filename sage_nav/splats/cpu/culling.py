@@ -15,7 +15,7 @@ from sage_nav.splats.cpu.projection import Slab, View
 from sage_nav.splats.cpu.tiles import BLOCK_PX
 from sage_nav.splats.rendering import BLUR_PX2, FAR_M, NEAR_M
 
-FIRST_SLAB_CHUNKS = 512
+FIRST_SLAB_CHUNKS = 1024
 _BLUR_REACH_PX = REACH_SIGMAS * math.sqrt(BLUR_PX2)
 _ROUNDING = 1e-4  # relative; projection works in float32
 

@@ -8,14 +8,18 @@ Numba's cache watches only a kernel's own file: after a change here, delete `__p
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, njit, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
+
+from sage_nav.geometry import Array
 
 LANES = 16
 Lanes = Any  # exists only inside kernels
@@ -41,6 +45,14 @@ class _LanesModel(models.PrimitiveModel):
 
 
 _LANES = _LanesType()
+
+
+def aligned_empty(*shape: int) -> Array:
+    """A float32 array in which each row of 16 is one cache line."""
+    size = math.prod(shape)
+    memory = np.empty(size + LANES, np.float32)
+    start = -memory.ctypes.data // memory.itemsize % LANES
+    return memory[start : start + size].reshape(shape)
 
 
 def _as_vector(context: Any, builder: Any, value: Any, numba_type: Any) -> Any:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from sage_nav.geometry import Array
@@ -13,6 +15,13 @@ TILE_SHIFT = 5
 TILE_PX = 1 << TILE_SHIFT
 SPLAT_MASK = 2**32 - 1  # a key is a depth's bits above a splat's index; positive floats sort as their bits
 _DIGIT_BITS = 8
+
+
+class Splats(NamedTuple):
+    table: Array  # [S, SPLAT_COLUMNS]
+    rows: Array  # [S] index of each splat's Gaussian
+    keys: Array  # each thread's list, one after the other
+    starts: Array  # [threads, tiles + 1] where in `keys` each tile's part of each list starts
 
 
 def tile_counts(view: View) -> tuple[int, int]:
@@ -54,8 +63,9 @@ def _tile_box(splats: Array, splat: int) -> tuple[int, int, int, int]:
 
 
 @kernel
-def sorted_keys(keys: Array, starts: Array, tile: int) -> Array:
-    """One tile's keys from every thread's list (`starts` is [lists, tiles + 1]), by a stable radix sort."""
+def sorted_keys(splats: Splats, tile: int) -> Array:
+    """One tile's keys from every thread's list, by a stable radix sort."""
+    keys, starts = splats.keys, splats.starts
     count = 0
     for part in range(len(starts)):
         count += starts[part, tile + 1] - starts[part, tile]
