@@ -9,9 +9,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from sage_nav.geometry import Array
+from sage_nav.planning.kernel import kernel
 
 OPEN_MARGIN_M = 0.25  # with this much room beside the robot, a step costs just its length
 TIGHT_MARGIN_M = 0.08  # with less, a follower's error may end in contact
@@ -26,7 +26,7 @@ class Clearance(NamedTuple):
     at_center: Array  # [rows, cols] float32 distance from each cell's centre
     radius: float  # the robot's
     resolution_m: float
-    horizon: float  # longer distances read as this
+    horizon: float  # distances beyond this are not measured
 
 
 def measure_clearance(free: Array, radius_m: float, resolution_m: float) -> Clearance:
@@ -36,7 +36,7 @@ def measure_clearance(free: Array, radius_m: float, resolution_m: float) -> Clea
     return Clearance(below, above, at_center, radius_m / resolution_m, float(resolution_m), horizon)
 
 
-@njit(cache=True)
+@kernel
 def _scan(free: Array, reach: int) -> tuple[Array, Array, Array]:
     rows, cols = free.shape
     below, above = np.empty((rows, cols), np.int16), np.empty((rows, cols), np.int16)
@@ -62,25 +62,32 @@ def _scan(free: Array, reach: int) -> tuple[Array, Array, Array]:
     return below, above, at_center
 
 
-@njit(cache=True)
+@kernel
+def norm(a: float, b: float) -> float:
+    return math.sqrt(a * a + b * b)  # several times as fast as hypot
+
+
+@kernel
 def distance_at(field: Clearance, v: float, u: float) -> float:
     """From a point to the nearest blocked square. Exact wherever it affects cost or safety."""
     rows, cols = field.below.shape
     if not (0 <= v < rows and 0 <= u < cols):
         return 0.0
     row, col = int(v), int(u)
-    bound = min(field.at_center[row, col] + 0.75, field.horizon)
-    if bound >= field.horizon:
-        return field.horizon - 1.5
-    nearest = min(bound, u, cols - u) ** 2
-    for other in range(max(int(u - bound), 0), min(int(u + bound) + 1, cols)):
-        along = max(min(field.below[row, other] - 1 + v - row, field.above[row, other] + row - v), 0.0)
-        across = max(abs(other + 0.5 - u) - 0.5, 0.0)
-        nearest = min(nearest, along * along + across * across)
+    if field.at_center[row, col] >= field.horizon:
+        return field.horizon - 0.75
+    up, right = v - row, u - col
+    nearest = min(max(min(field.below[row, col] - 1 + up, field.above[row, col] - up), 0.0), u, cols - u) ** 2
+    for side in (-1, 1):
+        other, across = col + side, (right if side < 0 else 1 - right)
+        while across * across < nearest and 0 <= other < cols:
+            along = max(min(field.below[row, other] - 1 + up, field.above[row, other] - up), 0.0)
+            nearest = min(nearest, along * along + across * across)
+            other, across = other + side, across + 1
     return math.sqrt(nearest)
 
 
-@njit(cache=True)
+@kernel
 def weight_at(field: Clearance, distance: float) -> float:
     """The cost of a unit step at this distance from the nearest obstacle; 1 on open floor."""
     margin_m = (distance - field.radius) * field.resolution_m
@@ -88,7 +95,7 @@ def weight_at(field: Clearance, distance: float) -> float:
     return 1 + _CLEARANCE_COST * near * near + _NARROW_COST * narrow * narrow
 
 
-@njit(cache=True)
+@kernel
 def is_safe_step(radius: float, before: float, after: float, length: float) -> bool:
     """Whether a straight step between points with these clearances keeps the robot clear all the way.
 
@@ -101,11 +108,11 @@ def is_safe_step(radius: float, before: float, after: float, length: float) -> b
     return (1 - t) * before**2 + t * after**2 - t * (1 - t) * length**2 >= radius**2
 
 
-@njit(cache=True)
+@kernel
 def line_cost(field: Clearance, start: Array, end: Array) -> float:
     """The weighted length of a straight move; inf if it is not safe."""
     dv, du = end[0] - start[0], end[1] - start[1]
-    length = math.hypot(dv, du)
+    length = norm(dv, du)
     cost, done, before = 0.0, 0.0, distance_at(field, start[0], start[1])
     while done < length:
         step = min(0.25 if before < field.radius + 1 else 1.0, length - done)
@@ -118,13 +125,13 @@ def line_cost(field: Clearance, start: Array, end: Array) -> float:
     return cost
 
 
-@njit(cache=True)
+@kernel
 def _needed(radius: float) -> float:
     """The clearance at two neighbouring anchors that makes the line between them safe."""
-    return math.hypot(radius, _LONGEST_LINK / 2)
+    return norm(radius, _LONGEST_LINK / 2)
 
 
-@njit(cache=True)
+@kernel
 def _anchor(field: Clearance, row: int, col: int) -> tuple[float, float, float]:
     """Clearance and place of the point at which a path visits a cell.
 
@@ -140,7 +147,7 @@ def _anchor(field: Clearance, row: int, col: int) -> tuple[float, float, float]:
     return best, v, u
 
 
-@njit(cache=True)
+@kernel
 def anchors(field: Clearance, cells: Array) -> Array:
     """[N, 2] the points at which a path visits cells [N, 2]."""
     points = np.empty((len(cells), 2))
@@ -149,7 +156,7 @@ def anchors(field: Clearance, cells: Array) -> Array:
     return points
 
 
-@njit(cache=True)
+@kernel
 def cell_weights(field: Clearance) -> Array:
     """[rows, cols] float32 cost of a unit step in each cell; inf where the robot does not fit."""
     rows, cols = field.at_center.shape

@@ -34,7 +34,7 @@ class Goal(NamedTuple):
 def object_goal(
     thing: SceneObject, region: Region | None, space: FreeSpace, wall: Array, parts: Array
 ) -> Goal:
-    """Spots in the connected `parts` that see the thing, at the stand-off or else as near as there are any."""
+    """Spots in the connected `parts` that see the thing, at the stand-off or else as near as can be."""
     stand_off_m = max(_STAND_OFF_M, space.radius_m + _BODY_GAP_M)
     near_m, far_m = stand_off_m + _LEEWAY_M, space.radius_m + _MAX_REACH_M
     outline = thing.outline()
@@ -62,7 +62,8 @@ def object_goal(
     if (part >= 0).any():
         raise Unreachable(f"the floor beside {thing.id} {_not_connected(space)}")
     raise Unreachable(
-        f"there is no seen floor with room for the robot within {far_m:.1f} m of {thing.id}, on its side of the wall"
+        f"there is no seen floor with room for the robot within {far_m:.1f} m of {thing.id}, "
+        "on its side of the wall"
     )
 
 
@@ -77,10 +78,12 @@ def region_goal(region: Region, space: FreeSpace, parts: Array) -> Goal:
         cells = space.cells_around(outline, 0.0, stride)
         cells = cells[space.search.component_of(cells) >= 0]
         depth_m = -nearest_on(outline, space.frame.center_of(cells))[0]
-        usable = (depth_m > 0) & np.isin(space.search.component_of(cells), parts)
+        depth_m = np.minimum(depth_m, _REGION_DEPTH_M)
+        # A strip by a blocked door is not the room.
+        usable = (depth_m > depth_m.max(initial=0.0) / 2) & np.isin(space.search.component_of(cells), parts)
         if usable.any():
             cells = cells[usable]
-            merit_m = np.minimum(depth_m[usable], _REGION_DEPTH_M) - 3 * _cost_of_closeness(space, cells)
+            merit_m = depth_m[usable] - 3 * _cost_of_closeness(space, cells)
             best = merit_m >= merit_m.max() - 0.1
             return Goal(cells[best], _cost_of_closeness(space, cells[best]))
     if (depth_m > 0).any():
@@ -105,9 +108,7 @@ def point_goal(point_xy: Array, space: FreeSpace, parts: Array) -> Goal:
 
 
 def _not_connected(space: FreeSpace) -> str:
-    return (
-        f"is not connected to the start by seen floor wide enough for a robot of radius {space.radius_m:g} m"
-    )
+    return f"is not connected to the start by seen floor that a robot of radius {space.radius_m:g} m fits on"
 
 
 def _cost_of_closeness(space: FreeSpace, cells: Array) -> Array:

@@ -10,9 +10,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from sage_nav.geometry import Array
+from sage_nav.planning.kernel import kernel
 
 BLOCK = 8  # cells along a block's side
 STEP_ROW = (0, 0, 1, -1, 1, 1, -1, -1)
@@ -39,13 +39,13 @@ def build_patches(weights: Array) -> Patches:
     return Patches(weights, patch_of, to_hub, hubs, first_edge, edge_to, edge_cost, component)
 
 
-@njit(cache=True)
+@kernel
 def octile(rows: float, cols: float) -> float:
     """The length of the shortest eight-connected route over this many rows and columns."""
     return max(abs(rows), abs(cols)) + (math.sqrt(2) - 1) * min(abs(rows), abs(cols))
 
 
-@njit(cache=True)
+@kernel
 def _split_blocks(weights: Array) -> tuple[Array, Array, Array]:
     rows, cols = weights.shape
     patch_of = np.full((rows, cols), -1, np.int32)
@@ -72,7 +72,7 @@ def _split_blocks(weights: Array) -> tuple[Array, Array, Array]:
     return patch_of, to_hub, hub_cells
 
 
-@njit(cache=True)
+@kernel
 def _pick_hub(weights: Array, patch_of: Array, block: tuple[int, int, int, int]) -> tuple[int, int, bool]:
     """The best cell of a block that is in no patch yet (or -1, -1), and whether all weights there are 1."""
     top, bottom, left, right = block
@@ -86,7 +86,7 @@ def _pick_hub(weights: Array, patch_of: Array, block: tuple[int, int, int, int])
     return best_row, best_col, all_open
 
 
-@njit(cache=True)
+@kernel
 def _flood(
     weights: Array,
     patch_of: Array,
@@ -116,7 +116,7 @@ def _flood(
                     to_hub[r, c] = cost
 
 
-@njit(cache=True)
+@kernel
 def _join_patches(weights: Array, patch_of: Array, to_hub: Array, hubs: Array) -> tuple[Array, Array, Array]:
     rows, cols = weights.shape
     first_edge = np.zeros(len(hubs) + 1, np.int64)
@@ -147,7 +147,7 @@ def _join_patches(weights: Array, patch_of: Array, to_hub: Array, hubs: Array) -
     return first_edge, np.array(edge_to, np.int32), np.array(edge_cost, np.float32)
 
 
-@njit(cache=True)
+@kernel
 def _label_components(first_edge: Array, edge_to: Array) -> Array:
     # SciPy's csgraph does this too, but takes longer to import than all of the set-up takes to run.
     component = np.full(len(first_edge) - 1, -1, np.int32)

@@ -6,19 +6,21 @@ import math
 
 import numpy as np
 import shapely
-from numba import njit
+from scipy import ndimage
 
 from sage_nav.geometry import Array
 from sage_nav.planning.free_space import FreeSpace
+from sage_nav.planning.kernel import kernel
 from sage_nav.scene import FREE, UNSEEN, Region, SceneObject
 
 MAX_BURIAL_M = 1.0  # on a laser map furniture is wall too, and its label may lie this far inside
 _INSET_M = 0.15  # a footprint may overlap the wall behind it by this much
-_DOOR_DEPTH_M = 0.3
+_WALL_DEPTH_M = 0.3  # how far a door or a window may lie behind the face of its wall
+_ROOM_SEARCH_M = 1.5
 _DOORS = ("door", "doors", "doorway", "gate")
 
 
-@njit(cache=True)
+@kernel
 def nearest_on(polygon: Array, points: Array) -> tuple[Array, Array]:
     """For points [N, 2]: the distance to a polygon's [K, 2] edge, negative inside, and its nearest point."""
     distances, nearest = np.empty(len(points)), np.empty((len(points), 2))
@@ -37,7 +39,7 @@ def nearest_on(polygon: Array, points: Array) -> tuple[Array, Array]:
     return distances, nearest
 
 
-@njit(cache=True)
+@kernel
 def _look(wall: Array, states: Array, cells: Array, aims: Array) -> tuple[Array, Array]:
     """From cells [N, 2] to points [N, 2]: how far short the first wall is, and the free floor before it."""
     short, floor = np.zeros(len(cells)), np.zeros(len(cells))
@@ -74,16 +76,14 @@ def view_of(
     core, inset_m = _core(thing)
     to_core, aims = nearest_on(core, points)
     buried_m, floor_m = look(cells, np.where(to_core[:, None] < 0, points, aims))
-    witness = (
-        (to_core > inset_m)
-        & (buried_m <= MAX_BURIAL_M)
-        & ~wall[tuple(cells.T)]
-        & (space.cells[tuple(cells.T)] != UNSEEN)
-    )
     center = frame.cell_of(thing.center[:2])
-    in_wall = bool(frame.contains(center) and wall[tuple(center)])
-    if in_wall and thing.label.lower().split()[-1:] in [[door] for door in _DOORS]:
-        return buried_m <= inset_m + _DOOR_DEPTH_M, floor_m - inset_m
+    on_map = bool(frame.contains(center))
+    in_wall = on_map and bool(wall[tuple(center)])
+    if in_wall and thing.label.lower().endswith(_DOORS):
+        return buried_m <= inset_m + _WALL_DEPTH_M, floor_m - inset_m
+    may_be_furniture = in_wall or (on_map and space.cells[tuple(center)] == UNSEEN)
+    deepest_m = MAX_BURIAL_M if may_be_furniture else _WALL_DEPTH_M
+    witness = (to_core > inset_m) & (buried_m <= deepest_m) & _in_a_room(cells, space, wall)
     if not witness.any() or (not in_wall and buried_m[witness].min() == 0):
         return buried_m == 0, floor_m - inset_m
 
@@ -98,6 +98,17 @@ def view_of(
     face = face[:: math.ceil(len(face) / 32)]
     nearest_face = face[(np.square(face).sum(axis=1) - 2 * points @ face.T).argmin(axis=1)]
     return sees | (look(cells, nearest_face)[0] == 0), floor_m - inset_m
+
+
+def _in_a_room(cells: Array, space: FreeSpace, wall: Array) -> Array:
+    """[N] whether cells were seen, and no wall cuts them off from free floor, as it does a sill."""
+    margin = math.ceil(_ROOM_SEARCH_M / space.frame.resolution_m)
+    low, high = np.maximum(cells.min(axis=0) - margin, 0), cells.max(axis=0) + margin + 1
+    window = np.s_[low[0] : high[0], low[1] : high[1]]
+    rooms, count = ndimage.label(~wall[window])
+    has_floor = np.zeros(count + 1, bool)
+    has_floor[rooms[space.cells[window] == FREE]] = True
+    return has_floor[rooms[tuple((cells - low).T)]] & (space.cells[tuple(cells.T)] != UNSEEN)
 
 
 def _core(thing: SceneObject) -> tuple[Array, float]:

@@ -5,31 +5,30 @@ Points and lengths are in cells, as in `clearance`.
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
-from numba import njit
 
 from sage_nav.geometry import Array
-from sage_nav.planning.clearance import Clearance, distance_at, is_safe_step, line_cost, weight_at
+from sage_nav.planning.clearance import Clearance, distance_at, is_safe_step, line_cost, norm, weight_at
+from sage_nav.planning.kernel import kernel
 
-_SPACING_M = 0.06
+_SPACING_M = 0.07
 _MAX_SPACING_M = 0.095
 _PROBE_M = 0.008  # how far to each side a point feels the cost
-_SETTLED_M = 2e-4
-_SWEEPS = 40
+_SETTLED_M = 4e-4
+_OVERSHOOT = 1.3  # over-relaxation, which spreads a bend along the band in fewer sweeps
+_SWEEPS = 12
 
 
-@njit(cache=True)
 def smooth(field: Clearance, points: Array) -> Array:
     """[M, 2] closely spaced points with the same ends as the safe polyline [N, 2]."""
-    dense = _subdivide(points, _shortcut(field, points), _SPACING_M / field.resolution_m)
+    corners = points[_drop_corners(field, points, _shortcut(field, points))]
+    dense = _subdivide(corners, _SPACING_M / field.resolution_m)
     _relax(field, dense)
     return dense
 
 
-@njit(cache=True)
-def _shortcut(field: Clearance, points: Array) -> list[int]:
+@kernel
+def _shortcut(field: Clearance, points: Array) -> Array:
     """Indices of the corners that remain once straight lines replace all that they are cheaper than."""
     along = np.zeros(len(points))
     for i in range(1, len(points)):
@@ -45,11 +44,11 @@ def _shortcut(field: Clearance, points: Array) -> list[int]:
             else:
                 bad = probe
         corners.append(good)
-    return _drop_corners(field, points, corners)
+    return np.array(corners)
 
 
-@njit(cache=True)
-def _drop_corners(field: Clearance, points: Array, corners: list[int]) -> list[int]:
+@kernel
+def _drop_corners(field: Clearance, points: Array, corners: Array) -> Array:
     """Move each corner along the route to where its two lines cost least, or drop it."""
     kept = [0]
     for i in range(1, len(corners) - 1):
@@ -70,40 +69,37 @@ def _drop_corners(field: Clearance, points: Array, corners: list[int]) -> list[i
             stride //= 2
         kept.append(corner)
     kept.append(corners[-1])
-    return kept
+    return np.array(kept)
 
 
-@njit(cache=True)
-def _subdivide(points: Array, corners: list[int], spacing: float) -> Array:
+def _subdivide(corners: Array, spacing: float) -> Array:
     """Add points between the corners. Even resampling would cut them, and might touch what they avoid."""
-    dense = [points[0, 0], points[0, 1]]
-    for i in range(1, len(corners)):
-        start, end = points[corners[i - 1]], points[corners[i]]
-        pieces = math.ceil(math.hypot(end[0] - start[0], end[1] - start[1]) / spacing - 1e-9)
-        for piece in range(1, pieces + 1):
-            for axis in range(2):
-                dense.append(start[axis] + (end[axis] - start[axis]) * piece / pieces)
-    return np.array(dense).reshape(-1, 2)
+    pieces = np.ceil(np.hypot(*np.diff(corners, axis=0).T) / spacing - 1e-9)
+    index = np.concatenate([[0], np.cumsum(pieces)])
+    return np.column_stack([np.interp(np.arange(index[-1] + 1), index, axis) for axis in corners.T])
 
 
-@njit(cache=True)
+@kernel
 def _relax(field: Clearance, points: Array) -> None:
     """An elastic band: tension rounds the corners, and the cost of closeness centres it in doorways."""
     restless = np.ones(len(points), np.bool_)
+    distances = np.empty(len(points))
+    for i in range(len(points)):
+        distances[i] = distance_at(field, points[i, 0], points[i, 1])
     for sweep in range(_SWEEPS):
         for k in range(1, len(points) - 1):
             i = k if sweep % 2 else len(points) - 1 - k
             if restless[i]:
                 restless[i] = False
-                if _settle(field, points, i) * field.resolution_m > _SETTLED_M:
+                if _settle(field, points, distances, i) * field.resolution_m > _SETTLED_M:
                     restless[i - 1] = restless[i] = restless[i + 1] = True
 
 
-@njit(cache=True)
-def _settle(field: Clearance, points: Array, i: int) -> float:
+@kernel
+def _settle(field: Clearance, points: Array, distances: Array, i: int) -> float:
     """Take one Newton step across the path towards a point's cheapest place; how far it moved."""
     v0, u0, v1, u1 = points[i - 1, 0], points[i - 1, 1], points[i + 1, 0], points[i + 1, 1]
-    half = math.hypot(v1 - v0, u1 - u0) / 2
+    half = norm(v1 - v0, u1 - u0) / 2
     if half < 1e-6:
         return 0.0
     mid_v, mid_u, side_v, side_u = (
@@ -115,26 +111,26 @@ def _settle(field: Clearance, points: Array, i: int) -> float:
     offset = (points[i, 0] - mid_v) * side_v + (points[i, 1] - mid_u) * side_u
     probe = _PROBE_M / field.resolution_m
 
-    left = _log_weight(field, mid_v + (offset - probe) * side_v, mid_u + (offset - probe) * side_u)
-    here = _log_weight(field, mid_v + offset * side_v, mid_u + offset * side_u)
-    right = _log_weight(field, mid_v + (offset + probe) * side_v, mid_u + (offset + probe) * side_u)
-    slope = (right - left) / (2 * probe) + 2 * offset / half**2
-    bend = max(left - 2 * here + right, 0.0) / probe**2 + 2 / half**2
-    offset -= min(max(slope / bend, -probe), probe)
+    left = _weight(field, points[i, 0] - probe * side_v, points[i, 1] - probe * side_u)
+    here = weight_at(field, distances[i])
+    right = _weight(field, points[i, 0] + probe * side_v, points[i, 1] + probe * side_u)
+    slope = (right - left) / (2 * probe * here) + 2 * offset / half**2
+    bend = max(left - 2 * here + right, 0.0) / (probe**2 * here) + 2 / half**2
+    shift = min(max(-_OVERSHOOT * slope / bend, -2 * probe), 2 * probe)
+    offset += shift
 
     v, u = mid_v + offset * side_v, mid_u + offset * side_u
-    length, distance = math.hypot(half, offset), distance_at(field, v, u)
+    length, distance = norm(half, offset), distance_at(field, v, u)
     if (
         length * field.resolution_m > _MAX_SPACING_M
-        or not is_safe_step(field.radius, distance_at(field, v0, u0), distance, length)
-        or not is_safe_step(field.radius, distance, distance_at(field, v1, u1), length)
+        or not is_safe_step(field.radius, distances[i - 1], distance, length)
+        or not is_safe_step(field.radius, distance, distances[i + 1], length)
     ):
         return 0.0
-    moved = math.hypot(v - points[i, 0], u - points[i, 1])
-    points[i, 0], points[i, 1] = v, u
-    return moved
+    points[i, 0], points[i, 1], distances[i] = v, u, distance
+    return abs(shift)
 
 
-@njit(cache=True)
-def _log_weight(field: Clearance, v: float, u: float) -> float:
-    return math.log(weight_at(field, distance_at(field, v, u)))
+@kernel
+def _weight(field: Clearance, v: float, u: float) -> float:
+    return weight_at(field, distance_at(field, v, u))
