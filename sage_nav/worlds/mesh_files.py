@@ -6,8 +6,10 @@ import io
 import json
 import re
 import struct
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -22,6 +24,7 @@ from sage_nav.worlds.world import PLAIN_COLOR, Surface
 MAX_FILE_BYTES = 2**30
 MAX_TEXTURE_PX = 1024
 _COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
+_Textures = dict[tuple[int, str], Image.Image | None]  # many meshes may share one large image
 
 
 class Node(NamedTuple):
@@ -50,6 +53,9 @@ class Assets:
         raise FileNotFoundError(f"it refers to {name}, which is missing")
 
     get = __getitem__
+
+    def texture(self, name: str) -> Image.Image | None:
+        return _decode(lambda: Image.open(io.BytesIO(self[name])), "RGB")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -95,8 +101,23 @@ def read_obj(content: bytes, assets: Any) -> Node:
     # trimesh runs object, group and material names together, so it is given numbers in their place.
     text = re.sub(r"(?m)^ +", "", content.decode("utf-8-sig", "replace").replace("\t", " "))
     text = re.sub(r"(?m)^([og])\b(.*)$", number_part, text)
+    if re.search(r"(?m)^f .*-", text):
+        text = "\n".join(_with_absolute_indices(text.splitlines()))
     scene = _load_scene(f"o n0\n{text}".encode(), "obj", assets, split_objects=True)
-    return _fill(nodes, scene, _surface_of)
+    return _fill(nodes, scene, linear_colors=False)
+
+
+def _with_absolute_indices(lines: list[str]) -> Iterator[str]:
+    """A negative index counts back from its own line. trimesh would count from the end of the file."""
+    counts = Counter[str]()
+    for line in lines:
+        keyword, *corners = line.split() or [""]
+        counts[keyword] += 1
+        if keyword == "f":
+            indexed = [zip(corner.split("/"), ("v", "vt", "vn"), strict=False) for corner in corners]
+            absolute = [[str(counts[kind] + 1 + int(i)) if "-" in i else i for i, kind in c] for c in indexed]
+            line = "f " + " ".join(map("/".join, absolute))
+        yield line
 
 
 def _read_gltf(content: bytes, assets: Assets) -> Node:
@@ -115,6 +136,8 @@ def _read_gltf(content: bytes, assets: Assets) -> Node:
     scenes = header.get("scenes") or [{}]
     parents = [scenes[header.get("scene", 0)].get("nodes", [])]
     parents += [entry.get("children", []) for entry in header.get("nodes", [])]
+    if sum(map(len, parents)) > len(set().union(*parents)):
+        raise BadInput("a node has more than one parent")
     for node, children in zip(nodes, parents, strict=True):
         node.children.extend(nodes[child + 1] for child in children)
     numbered = json.dumps(header).encode()
@@ -126,7 +149,7 @@ def _read_gltf(content: bytes, assets: Assets) -> Node:
 
     # glTF colours are linear, but trimesh writes the display values that it was given.
     linear = "trimesh" not in header.get("asset", {}).get("generator", "")
-    return _fill(nodes, scene, lambda mesh: _to_srgb(_surface_of(mesh)) if linear else _surface_of(mesh))
+    return _fill(nodes, scene, linear_colors=linear)
 
 
 def _read_collada(content: bytes, assets: Assets) -> Node:
@@ -135,7 +158,7 @@ def _read_collada(content: bytes, assets: Assets) -> Node:
     tolerated = [collada.common.DaeUnsupportedError, collada.common.DaeBrokenRefError]
     document = collada.Collada(io.BytesIO(content), ignore=tolerated)
     unit_m = document.assetInfo.unitmeter or 1.0
-    textures: dict[str, Image.Image | None] = {}
+    texture_named = cache(assets.texture)
     surfaces = []
     for primitive in (p for geometry in document.scene.objects("geometry") for p in geometry.primitives()):
         triangles = primitive.triangleset() if hasattr(primitive, "triangleset") else primitive
@@ -147,18 +170,15 @@ def _read_collada(content: bytes, assets: Assets) -> Node:
         if isinstance(diffuse, tuple):
             surface = surface.painted(diffuse[:3])
         elif diffuse is not None and triangles.texcoordset:
-            name = diffuse.sampler.surface.image.path
-            if name not in textures:
-                textures[name] = _decode(lambda name=name: Image.open(io.BytesIO(assets[name])), "RGB")  # type: ignore[misc]
             uv = triangles.texcoordset[0][triangles.texcoord_indexset[0]].reshape(-1, 2)
-            surface = _textured(surface, textures[name], uv)
+            surface = _textured(surface, texture_named(diffuse.sampler.surface.image.path), uv)
         surfaces.append(surface)
     return Node("", surfaces, [])
 
 
 def _read_stl(content: bytes, assets: Assets) -> Node:
     meshes = _load_scene(content, "stl", assets).geometry.values()
-    return Node("", [_surface_of(mesh) for mesh in meshes if len(mesh.faces)], [])
+    return Node("", [_checked(Surface(np.array(m.vertices), np.array(m.faces))) for m in meshes], [])
 
 
 _READERS: dict[str, Callable[[bytes, Assets], Node]] = {
@@ -175,20 +195,22 @@ def _load_scene(content: bytes, file_type: str, assets: Any, **options: bool) ->
     return trimesh.load_scene(io.BytesIO(content), file_type, resolver=assets, process=False, **options)
 
 
-def _fill(nodes: list[Node], scene: Any, convert: Callable[[Any], Surface]) -> Node:
+def _fill(nodes: list[Node], scene: Any, *, linear_colors: bool) -> Node:
     """Hands each mesh of a scene to the node whose number starts the name of its frame."""
-    surfaces = {
-        name: convert(mesh) for name, mesh in scene.geometry.items() if len(getattr(mesh, "faces", ()))
-    }
+    textures: _Textures = {}
+    meshes = {name: mesh for name, mesh in scene.geometry.items() if len(getattr(mesh, "faces", ()))}
+    surfaces = {name: _surface_of(mesh, textures) for name, mesh in meshes.items()}
     for frame in sorted(scene.graph.nodes_geometry):
         root_from_mesh, mesh_name = scene.graph[frame]
         if mesh_name in surfaces:
             surface = _checked(surfaces[mesh_name].transformed(root_from_mesh))
-            nodes[int(frame[1:].partition("_")[0])].surfaces.append(surface)
+            nodes[int(frame[1:].partition("_")[0])].surfaces.append(
+                _to_srgb(surface) if linear_colors else surface
+            )
     return nodes[0]
 
 
-def _surface_of(mesh: Any) -> Surface:
+def _surface_of(mesh: Any, textures: _Textures) -> Surface:
     surface = Surface(np.array(mesh.vertices, float), np.array(mesh.faces))
     visual = mesh.visual
     if visual.kind in ("vertex", "face"):
@@ -207,7 +229,9 @@ def _surface_of(mesh: Any) -> Surface:
         surface, image, tint, mode = surface.painted(material.diffuse[:3] / 255), material.image, None, "RGB"
     if image is None or visual.uv is None:
         return surface
-    return _textured(surface, _decode(lambda: image, mode), np.array(visual.uv)[:, :2], tint)
+    if (id(image), mode) not in textures:
+        textures[id(image), mode] = _decode(lambda: image, mode)
+    return _textured(surface, textures[id(image), mode], np.array(visual.uv)[:, :2], tint)
 
 
 def _decode(open_image: Callable[[], Image.Image], mode: str) -> Image.Image | None:

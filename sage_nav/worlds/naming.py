@@ -10,14 +10,14 @@ from itertools import compress
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from sage_nav.language import label_from_name, vocabulary
+from sage_nav.language import is_structure, label_from_name, vocabulary
 from sage_nav.worlds.mesh_files import Node
 from sage_nav.worlds.world import Instance, bounds_of
 
 _TOUCHING = 0.05  # a gap below this share of the larger part's size is a joint
 _PARTS = "legs?|seat|back|backrest|arms?|armrest|top|base|body|frame|headboard|mattress|shade|pole|tank|part"
-_SIDES = "left|right|front|rear|[fbr]?[lr]|\\d+"
-_PART_NAME = re.compile(rf"(?i)(.+?)(?:[ _.-](?:{_SIDES}))*?[ _.-](?:{_PARTS})(?:[ _.-]?(?:{_SIDES}))*")
+_SIDES = "(?:[ _.-](?:left|right|front|rear|back|[fbr]?[lr])){0,2}"
+_PART_NAME = re.compile(rf"(?i)(.+?){_SIDES}[ _.-](?:{_PARTS}){_SIDES}[ _.-]?\d*")
 
 
 def find_instances(root: Node, default_name: str) -> list[Instance]:
@@ -42,7 +42,7 @@ def _things_in(node: Node) -> Iterator[Instance]:
 
 def _counts_alone(node: Node, children: list[Node]) -> bool:
     """Whether a node's children are things of their own, as in a room, and unlike the door of a fridge."""
-    if not _is_thing(node):
+    if not _is_thing(node) or is_structure(node.name):  # "ground_floor" may hold a whole storey
         return not _is_named(node) or any(map(_holds_thing, children))
     if len(children) < 2 or not all(map(_is_thing, children)):
         return False

@@ -58,7 +58,9 @@ class RayCaster:
     def render(self, world_from_camera: Array, intrinsics: Intrinsics) -> Frame:
         """A view in which a point has the same colour from wherever it is seen."""
         eye = world_from_camera[:3, 3]
-        rays = _camera_rays(intrinsics) @ world_from_camera[:3, :3].T.astype(np.float32)
+        # Not a matrix product: that wakes BLAS threads, which then spin beside the ray casting.
+        rotation = world_from_camera[:3, :3].astype(np.float32)
+        rays = np.einsum("dk,kn->dn", rotation, _camera_rays(intrinsics)).T.copy()
         hits = self.intersect(eye, rays)  # the rays have z = 1, so distance is depth
         rgba = self._shader.shade(hits, eye, rays, intrinsics.fx)
         for _ in range(_CUT_OUT_LAYERS):
@@ -89,4 +91,5 @@ class RayCaster:
 
 @lru_cache(maxsize=4)
 def _camera_rays(intrinsics: Intrinsics) -> Array:
-    return intrinsics.rays().reshape(-1, 3)
+    """[3, H * W]"""
+    return intrinsics.rays().reshape(-1, 3).T.copy()

@@ -146,7 +146,7 @@ def _shade(
         for k in range(3):
             at[k] *= side
             probe[k] = (eye[k] + distances[i] * rays[i, k] - origin[k]) / voxel_m + _PROBE_VOXELS * at[k]
-        light = 0.8 + 0.1 * at[2] + 0.1 * at[2] ** 2 + 0.11 * abs(at[0]) + 0.04 * (at[0] + at[1])
+        light = 0.85 + 0.09 * at[2] + 0.06 * at[2] ** 2 + 0.1 * abs(at[0]) + 0.03 * (at[0] + at[1])
         light = min(light, 1.0) * _trilinear(voxels, probe[0], probe[1], probe[2]) / 255
 
         number = texture_numbers[face]
