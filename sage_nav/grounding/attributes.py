@@ -21,7 +21,6 @@ _SECOND_COLOR = 0.8
 # Names that one surface gets under different lights. Only measured colours are doubted in this way.
 _NEIGHBOURS = (
     "white gray", "gray black", "white beige", "gray beige", "beige brown", "beige yellow", "brown orange",
-    "brown red", "brown black", "orange red", "orange yellow", "red pink", "pink purple", "purple blue",
     "blue teal", "teal green",
 )  # fmt: skip
 _OPPOSITES = ("open closed", "empty full", "clean dirty", "old new", "round square", "round rectangular")

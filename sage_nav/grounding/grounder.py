@@ -16,7 +16,7 @@ from sage_nav.grounding.ordering import SUPERLATIVES, order_fit
 from sage_nav.grounding.relations import Speaker, relation_fit
 from sage_nav.grounding.rooms import Rooms
 from sage_nav.language import Description, Relation, vocabulary
-from sage_nav.language.query import ANY_ROOM
+from sage_nav.language.query import ANY_ROOM, ANY_THING
 from sage_nav.scene import Region, SceneMap, SceneObject
 from sage_nav.settings import Settings
 
@@ -114,6 +114,8 @@ class Grounder:
         return Matches(np.flatnonzero(scores), scores[scores > 0])
 
     def _object_scores(self, place: Description, phrase: str, region_is_named: bool) -> Array:
+        if phrase == ANY_THING and (place.attributes or place.relations):
+            return np.ones(self._layout.object_count)
         scores = self._names.scores(phrase)
         if scores.max(initial=0) < EXACT and (row := self._names.with_id(phrase)) is not None:
             return (np.arange(len(scores)) == row).astype(float)

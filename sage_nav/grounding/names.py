@@ -22,7 +22,7 @@ GENERAL, RESEMBLES = 0.45, 0.3
 
 @dataclass(frozen=True)
 class Name:
-    """ "old oak dining tables 2" has the head "dining table" and the modifiers "old", "wooden" and "2"."""
+    """In "old oak dining tables 2", the head is "dining table"; "old", "wooden" and "2" are modifiers."""
 
     key: str
     head: str  # as a key

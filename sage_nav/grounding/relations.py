@@ -1,4 +1,4 @@
-"""How well things stand in a spatial relation, from 0 to 1. Graded, since people and maps are both inexact."""
+"""How well things stand in a spatial relation, from 0 to 1. Graded, since people and maps are inexact."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def relation_fit(
 
 
 def viewpoints(layout: Layout, rows: Array, speaker: Speaker | None) -> Array:
-    """From where left and right are meant: the speaker if in that room, else one who faces it from mid-room."""
+    """From where left and right are meant: the speaker if in that room, else the middle of the room."""
     rooms = layout.room[rows]
     outside = speaker.xy if speaker else layout.xy.mean()
     middle = np.where(rooms == NO_ROOM, outside, layout.xy[np.maximum(rooms + layout.object_count, 0)])

@@ -10,8 +10,6 @@ from sage_nav.language.stop import is_stop
 __all__ = [
     "Constraint",
     "Description",
-    "is_stop",
-    "make_parser",
     "ObjectEntry",
     "Parser",
     "Query",
@@ -21,7 +19,9 @@ __all__ = [
     "Vocabulary",
     "attributes_from_name",
     "color_names",
+    "is_stop",
     "is_structure",
     "label_from_name",
+    "make_parser",
     "vocabulary",
 ]

@@ -6,10 +6,14 @@ import math
 
 from sage_nav.language.grammar import Cursor, as_number
 from sage_nav.language.itinerary import Itinerary
-from sage_nav.language.places import read_noun_phrase, read_place
-from sage_nav.language.query import ANY_ROOM, Constraint, Description, Direction, Step
+from sage_nav.language.limits import read_constraint
+from sage_nav.language.nouns import read_noun_phrase
+from sage_nav.language.places import read_place, read_referent
+from sage_nav.language.query import Constraint, Description, Direction, Step
 
-_SIDES = ("left_of", "right_of", "behind", "between", "opposite", "under")
+# Where to stand, which says more than "at": the planner chooses the side.
+_POSITIONS = ("left_of", "right_of", "behind", "between", "opposite", "under")
+_TURN_PARTICLES = ("by", "almost", "turn", "yourself")
 _OPPOSITE: dict[Direction, Direction] = {
     "forward": "backward",
     "backward": "forward",
@@ -18,152 +22,139 @@ _OPPOSITE: dict[Direction, Direction] = {
 }
 
 
-def read_referent(cursor: Cursor, plan: Itinerary) -> Description | None:
-    """A place, or a pronoun for the one last spoken of."""
-    if cursor.length("pronoun") >= max(cursor.length("determiner"), 1) and not cursor.sees("there_is"):
-        cursor.take("pronoun")
-        return plan.topic
-    if cursor.word() == "where" and cursor.sees("determiner", ahead=1):  # "to where the sofa is"
-        cursor.at += 1
-        place = read_place(cursor)
-        cursor.take("copula")
-        return place
-    return read_place(cursor)
-
-
-def read_constraint(cursor: Cursor, plan: Itinerary) -> bool:
-    start = cursor.at
-    if cursor.length("constraint") <= max(
-        cursor.length("filler"), cursor.length("then"), cursor.length("goal")
-    ):
-        return False
-    kind, place = cursor.take("constraint"), None
-    if kind in ("avoid", "via"):
-        place = read_referent(cursor, plan)
-        if kind == "via" and (place is None or place == Description(region=ANY_ROOM)):
-            return True  # "look around" and "across the room" choose no route
-    elif kind in ("condition", "prohibition"):
-        skip_clause(cursor)
-    plan.constraints.append(Constraint(type=kind, text=cursor.text_since(start), place=place))
-    return True
-
-
-def skip_clause(cursor: Cursor) -> None:
-    """Moves to the next comma, "then" or order."""
-    start = cursor.at
-    while cursor.word() not in (",", ";", "then"):
-        is_order = cursor.meaning("verb") in ("go", "reach", "find", "carry") and not cursor.sees(
-            "not_an_order", ahead=-1
-        )
-        if cursor.at > start and is_order and cursor.word(-1) not in ("and", "or"):
-            return
-        cursor.at += 1
-
-
 def read_travel(cursor: Cursor, plan: Itinerary, verb: str = "") -> bool:
     """Adds the goals that follow, or else a move; False if the words give neither."""
-    start, goals = cursor.at, 0
-    direction: Direction | None = None
-    distance_m = None
+    start, has_goal = cursor.at, False
+    direction, distance_m = None, None
     while True:
         if (amount := cursor.quantity("metres")) is not None:
             distance_m = amount
-            if cursor.take_word("from", "of") or (cursor.word() == "away" and cursor.take("constraint")):
-                goals += _go(plan, read_place(cursor))
-        elif not goals and (action := cursor.take("home") or cursor.take("here")):
-            plan.steps.append(Step(action="go_home" if action == "home" else "come"))
+            cursor.take_word("away")
+            has_goal |= cursor.take_word("from", "of") and _go(plan, read_place(cursor))
+        elif not has_goal and (where := cursor.take("home") or cursor.take("here")):
+            plan.steps.append(Step(action="go_home" if where == "home" else "come"))
             return True
         elif read_constraint(cursor, plan):
             continue
         elif _read_goal(cursor, plan):
-            goals += 1
-        elif not goals and (way := cursor.take("direction")):
-            direction = way
-        elif cursor.word() == "from":  # where the robot starts is known to it
-            cursor.at += 1
-            read_noun_phrase(cursor)
-        elif cursor.sees("then", "verb") or not (cursor.take("filler") or cursor.take("particle")):
+            has_goal = True
+        elif not has_goal and cursor.sees("direction"):
+            direction = cursor.take("direction")
+        elif not _skip_aside(cursor):
             break
-    if goals and distance_m is not None:
+    returns = verb == "return" or (verb in ("go", "come", "head") and cursor.words[start] == "back")
+    if has_goal and distance_m is not None:
         plan.constraints.append(Constraint(type="position", text=cursor.text_since(start)))
-    elif (
-        not goals
-        and distance_m is None
-        and (
-            verb == "return"
-            or (verb in ("go", "come", "head") and cursor.text_since(start).startswith("back"))
-        )
-    ):
+    elif not has_goal and returns and distance_m is None:
         plan.steps.append(Step(action="go_back"))
-    elif not goals and (direction or distance_m is not None):
-        plan.steps.append(move(direction or "forward", distance_m))
+    elif not has_goal and (direction or distance_m is not None):
+        plan.steps.append(_move(direction or "forward", distance_m))
     else:
-        return goals > 0
+        return has_goal
     return True
 
 
-def move(direction: Direction, distance_m: float | None) -> Step:
+def read_turn(cursor: Cursor, plan: Itinerary) -> bool:
+    """Adds a turn, and the goal of "turn left to the sofa"; False for "turn the radio on"."""
+    angle_rad = _read_angle(cursor)
+    if angle_rad is not None:
+        if cursor.meaning("relation") in ("near", "next_to", "in_front_of"):  # "turn left at the fridge"
+            cursor.take("relation")
+            _go(plan, read_place(cursor))
+        plan.steps.append(
+            Step(action="turn", direction="left" if angle_rad >= 0 else "right", angle_rad=angle_rad)
+        )
+    leads_on = cursor.word() in ("to", "toward", "towards", "so") and read_travel(cursor, plan)
+    return leads_on or angle_rad is not None
+
+
+def read_bare_motion(cursor: Cursor, plan: Itinerary) -> bool:
+    """Motion without its verb: "forward two steps", "back up", "(and then) to the bedroom"."""
+    if cursor.take("reverse"):
+        plan.steps.append(_move("backward", cursor.quantity("metres")))
+        return True
+    has_turned = bool(plan.steps) and plan.steps[-1].action == "turn" and not cursor.sees("relation")
+    if cursor.meaning("direction") in ("left", "right") and (has_turned or cursor.sees("degrees", ahead=2)):
+        return read_turn(cursor, plan)
+    return (_is_move(cursor, plan) or _is_goal(cursor, plan)) and read_travel(cursor, plan)
+
+
+def _is_move(cursor: Cursor, plan: Itinerary) -> bool:
+    """A direction with a distance, or by itself; but a lone "right" agrees to something."""
+    start = cursor.at
+    direction = cursor.take("direction")
+    is_alone = direction not in (None, "right") and cursor.word() == ";" and (start == 0 or plan.after_then)
+    has_distance = cursor.quantity("metres") is not None and (direction or cursor.sees("direction"))
+    cursor.at = start
+    return bool(is_alone or has_distance)
+
+
+def _is_goal(cursor: Cursor, plan: Itinerary) -> bool:
+    if plan.after_then and plan.steps:
+        return cursor.sees("goal")
+    opens = cursor.at == 0 or bool(plan.steps) or cursor.word(-1) == "please"
+    return opens and cursor.word() in ("to", "toward", "towards") and not cursor.sees("relation")
+
+
+def _move(direction: Direction, distance_m: float | None) -> Step:
     if distance_m is not None and distance_m < 0:
         direction, distance_m = _OPPOSITE[direction], -distance_m
     return Step(action="move", direction=direction, distance_m=distance_m)
 
 
-def read_turn(cursor: Cursor, plan: Itinerary) -> bool:
-    """Adds a turn, and the goal of "turn left to the sofa"; False for "turn the radio on"."""
+def _read_angle(cursor: Cursor) -> float | None:
     side, angle_deg = None, None
     while True:
         if (amount := cursor.quantity("degrees")) is not None:
             angle_deg = amount
         elif (amount := as_number(cursor.word())) is not None:
             angle_deg, cursor.at = amount, cursor.at + 1
-        elif cursor.meaning("direction") in ("left", "right") and not _goal_follows(cursor):
+        elif cursor.meaning("direction") in ("left", "right") and not _is_sided_goal(cursor):
             side = cursor.take("direction")
-        elif cursor.sees("about_turn") and not (side or angle_deg):
-            angle_deg = cursor.take("about_turn") and 180.0
-        elif not (cursor.take("filler") or cursor.take_word("by", "almost", "about", "turn", "yourself")):
+        elif cursor.word() == "about" and as_number(cursor.word(1)) is not None:
+            cursor.at += 1
+        elif not (side or angle_deg) and cursor.take("about_turn"):
+            angle_deg = 180.0
+        elif cursor.length("goal") > 1 or not (cursor.take("filler") or cursor.take_word(*_TURN_PARTICLES)):
             break
-    if side or angle_deg is not None:
-        if cursor.take_word("at"):  # "turn left at the fridge"
-            _go(plan, read_place(cursor))
-        angle_rad = math.radians(90.0 if angle_deg is None else angle_deg) * (-1 if side == "right" else 1)
-        plan.steps.append(
-            Step(action="turn", direction="left" if angle_rad >= 0 else "right", angle_rad=angle_rad)
-        )
-    return (cursor.word() in ("to", "toward", "towards") and read_travel(cursor, plan)) or bool(
-        side or angle_deg
-    )
+    if side is None and angle_deg is None:
+        return None
+    return math.radians(90.0 if angle_deg is None else angle_deg) * (-1 if side == "right" else 1)
 
 
-def _goal_follows(cursor: Cursor) -> bool:
-    """ "to the left cabinet" is a goal, where "to the left" is a direction."""
+def _is_sided_goal(cursor: Cursor) -> bool:
+    """Whether this is "to the left cabinet", a goal, and not "to the left", a direction."""
     start = cursor.at
-    found = (
-        cursor.take("goal")
-        and cursor.sees("determiner")
-        and (place := read_noun_phrase(cursor))
-        and place.relations
-    )
+    place = read_noun_phrase(cursor) if cursor.take("goal") and cursor.sees("determiner") else None
     cursor.at = start
-    return bool(found)
+    return bool(place and place.relations)
 
 
 def _read_goal(cursor: Cursor, plan: Itinerary) -> bool:
     start = cursor.at
-    if (
-        cursor.sees("direction")
-        and cursor.length("direction") > 1
-        and not (_goal_follows(cursor) or cursor.sees("relation"))
-    ):
+    if cursor.length("direction") > 1 and not (_is_sided_goal(cursor) or cursor.sees("relation")):
         return False
-    side = cursor.take("relation") if cursor.meaning("relation") in _SIDES else None
-    if side or cursor.take("goal") or cursor.sees("floor") or cursor.word() == "there":
+    position = cursor.take("relation") if cursor.meaning("relation") in _POSITIONS else None
+    if position or cursor.take("goal") or cursor.sees("floor") or cursor.word() == "there":
         cursor.skip("filler")
         cursor.take_word("to")  # said twice
-        if _go(plan, read_referent(cursor, plan)):
-            if side:
+        if _go(plan, read_referent(cursor, plan.topic)):
+            if position:
                 plan.constraints.append(Constraint(type="position", text=cursor.text_since(start)))
             return True
     cursor.at = start
+    return False
+
+
+def _skip_aside(cursor: Cursor) -> bool:
+    """Steps over what changes nothing: a filler, where the robot starts from, or what it holds."""
+    if cursor.sees("then", "verb"):
+        return False
+    if cursor.take("filler") or cursor.take("particle"):
+        return True
+    if cursor.take_word("from", "with"):
+        read_noun_phrase(cursor)
+        return True
     return False
 
 

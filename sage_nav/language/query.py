@@ -11,6 +11,7 @@ from sage_nav.userfiles import StrictModel
 
 MAX_INSTRUCTION_CHARS = 2000
 ANY_ROOM = "room"  # the region of "the room with the piano"
+ANY_THING = "thing"  # the object of "the red one", where nothing said before tells what it is
 
 Action = Literal["go", "move", "turn", "stop", "wait", "go_back", "go_home", "come", "follow"]
 Direction = Literal["forward", "backward", "left", "right"]

@@ -24,7 +24,10 @@ def corrected(word: str) -> str:
     """The known word of which this is a misspelling, or else the word itself."""
     if not word.isalpha() or is_word(word):
         return word
-    return intended_word(word, known_words()) or word
+    if fixed := intended_word(word, known_words()):
+        return fixed
+    fixed = word.endswith("s") and intended_word(word[:-1], known_words())
+    return f"{fixed}s" if fixed else word
 
 
 def is_word(word: str) -> bool:
@@ -34,7 +37,7 @@ def is_word(word: str) -> bool:
 
 def intended_word(typed: str, words: Iterable[str]) -> str | None:
     """The one of `words` that a slip most likely turned into `typed`; the earlier wins a tie."""
-    near = process.extract(typed, words, scorer=OSA.distance, score_cutoff=1 + (len(typed) >= 9), limit=None)
+    near = process.extract(typed, words, scorer=OSA.distance, score_cutoff=1 + (len(typed) >= 7), limit=None)
     slips = [(distance, sorted(word) != sorted(typed), index, word) for word, distance, index in near]
     return next((word for *_, word in sorted(slips) if _is_slip(typed, word)), None)
 
@@ -58,6 +61,8 @@ def _is_slip(typed: str, word: str) -> bool:
     """The shorter the word, the fewer edits are believable: most of them give another word."""
     if sorted(typed) == sorted(word) or _without_doubles(typed) == _without_doubles(word):
         return len(typed) >= 3
+    if len(typed) < 9 and OSA.distance(typed, word) > 1:
+        return False
     if len(word) >= 5 and len(typed) >= 4 and typed[0] == word[0]:
         return True
     if len(typed) != len(word):

@@ -1,11 +1,11 @@
-"""Recognises "stop" with a few regular expressions, so that nothing slower stands between it and the wheels."""
+"""Recognises "stop" with a few regular expressions, so that nothing slow stands in its way."""
 
 from __future__ import annotations
 
 import re
 
 _READ_CHARS = 300
-_TRAVEL = r"(?:go|head|drive|walk|move|navigate|come|turn|return|take|bring|find)\b"
+_TRAVEL = r"(?:go|goto|head|drive|walk|move|navigate|come|turn|return|take|bring|find|enter|approach)\b"
 _PLACE = r" (?:(?:right|just) )?(?:at|by|in|near|next|beside|when|once|if|after|before|outside|behind|\d+)\b"
 _AT_ONCE = r" (?:at once|in place|in your tracks)"
 _THEN_TRAVEL = (
@@ -18,17 +18,19 @@ _ORDER = re.compile(
     rf"(?:{_AT_ONCE}|(?!{_PLACE}|{_THEN_TRAVEL}))"
 )
 _NOT_MEANT = re.compile(
-    rf"(?:dont|not|never|cant|bus|door|next|non) $|(?<!dont )(?<!not )\b{_TRAVEL}(?!.* no $)"
+    r"(?:dont|not|never|cant|bus|door|next|non) $|"  # "don't stop", "bus stop"
+    rf"(?<!dont )(?<!not )\b{_TRAVEL}(?!.* no $)|\bto the .* (?:and|then) $"  # "go to the sofa and stop"
 )
 # These mean stop only when little else is said.
-_PADDING = (
-    r"(?:please|robot|hey|oh|ok|okay|no|now|just|right|there|here|it|that|this|thats|is|everything|all|up|a|one|sec|"
-    r"second|moment|minute|the|your|my|current|last|goal|task|mission|navigation|order|command|trip|moving|driving|"
-    r"can|could|would|you|thanks|sorry|actually|immediately|position) "
+_PLEA = re.compile(
+    r"\b(?:wait|cancel|pause|hold on|hold|hang on|stay|enough|quit|cease|brake|never ?mind|forget|emergency|"
+    r"no no) "
 )
-_WORD = r"(?:wait|cancel|pause|hold|hold on|hang on|stay|enough|quit|cease|brake|never ?mind|forget|emergency|no no) "
-_PLEA = re.compile(rf"\b{_WORD}")
-_PLEA_OR_PADDING = re.compile(rf"\b(?:hold on |{_WORD}|{_PADDING})")
+_PADDING = re.compile(
+    r"\b(?:please|robot|hey|oh|ok|okay|no|now|just|right|there|here|it|that|this|thats|is|everything|all|up|"
+    r"a|one|sec|second|moment|minute|the|your|my|current|last|goal|task|mission|navigation|order|command|"
+    r"trip|moving|driving|can|could|would|you|thanks|sorry|actually|immediately|position) "
+)
 
 
 def is_stop(text: str) -> bool:
@@ -36,4 +38,4 @@ def is_stop(text: str) -> bool:
     words = " ".join(re.findall(r"[a-z\d]+", re.sub("['\u2019]", "", text[:_READ_CHARS].lower()))) + " "
     if any(not _NOT_MEANT.search(words[: order.start()]) for order in _ORDER.finditer(words)):
         return True
-    return bool(_PLEA.search(words)) and not _PLEA_OR_PADDING.sub("", words).strip()
+    return bool(_PLEA.search(words)) and not _PADDING.sub("", _PLEA.sub("", words)).strip()

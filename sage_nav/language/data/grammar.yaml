@@ -5,54 +5,58 @@
 # --- Words that carry nothing
 filler: >
   please | pls | plz | kindly | thanks | thank you | cheers | [hey|hi|hello|dear] (robot|buddy|mate|sage) | hey | hi |
-  hello | ok | okay | alright | all right | well | so | um | uh | er | erm | hmm | oh | ah | sorry | excuse me | listen |
+  hello | ok | okay | alright | all right | well | so | oh | ah | sorry | excuse me | listen |
   just | maybe | perhaps | really | simply | [right] now | right away | straight away | at once | immediately | asap |
   [real] quick | quickly | fast | hurry [up] | carefully | safely | gently | directly | exactly | slightly | completely |
   somewhere | all the way | a [little] bit | a little | again | too | also | as well | for (me|us) | with (me|us) |
   over (there|here) | you know | good (morning|afternoon|evening|night) | as (fast|quickly|soon) as (possible|you can) |
   if (possible|you can|you could|you would|you will|you please|you do not mind|that is ok|that is okay) |
   if it is not too much trouble | (when|whenever|if) you (can|are ready|(get|have) a (chance|moment|minute|second|sec)) |
-  (when|once) you (get|are) there | (would|will|could|can) you ; | do me a (favor|favour) | be a dear | yes | yeah
+  (when|once) you (get|are) there | (would|will|could|can) you ; | do me a (favor|favour) | be a dear | yes | yeah |
+  like , | further | farther
 request: >
   (can|could|would|will|may|might) (you|u|we) [mind|be able to|possibly|like to|be so kind as to|be kind enough to] |
   do you (mind|think you (can|could)) | you (should|must|can|could|may|need to|have to|had better) | let us |
-  i [really] (want|need|would like|would love) (you to|to) | i am asking you to | (we|i) (need|have) to | i wanna |
+  i [really] (want|need|would like|would love) (you to|to) | i am (asking you|trying) to | (we|i) (need|have) to | i wanna |
   i (was wondering|wonder) (if|whether) you (could|would|can) | it would be (great|nice|good) if you [could|would] |
   i would appreciate it if you [could|would] | why (do not you|not) | (how|what) about | [it is] time to | try (to|and) |
   do not forget to | (remember|make sure|be sure) (to|you) | your (task|job|mission|goal) is to | help me [to] |
-  go (ahead|on) and | (begin|start|keep) [by] | is it possible [for you] to | (will|would) not you
+  go (ahead|on) and | (begin|start) by | is it possible [for you] to | (will|would) not you
 then: >
   then | after (that|this|which) | afterwards | next , | finally | lastly | followed by | from there |
   (when|once|after) (you are done|that is done|done)
 and: "and | but | first | first of all | , | plus"
 correction: >
   [no ,|no] (i mean|i meant|make that|scratch that|or rather|on second (thought|thoughts)|change of plan) | no [wait] |
-  wait [,] no | actually
+  wait [,] no | actually | never mind | nevermind | (forget|cancel) (it|that) | cancel
 instead: instead
 
 # --- Verbs
 verb:
   go: >
-    go | goes | going | goto | walk | walking | move | moving | drive | driving | head | heading | navigate | navigating |
+    go | got | goto | walk | move | drive | head | navigate | [begin|start|keep] (going|walking|moving|driving|heading) |
+    navigating |
     travel | proceed | run | roll | come | coming | pop | nip | hop | swing | scoot | wander | stroll | hurry | rush | dash |
-    step | advance | continue | return | relocate | report | veer | bear | cross over | set off | take # (step|steps) |
-    (make|find|work) your way | (take|lead|guide|bring|escort|walk|drive|get|show) (me|us|yourself) [the way] |
-    (show|lead) the way | (position|place|park) yourself | meet (me|us) | stand | park | end up | finish
+    step | advance | continue | return | relocate | report | veer | bear | cross over | set off | maneuver | manoeuvre |
+    (make|find|work|maneuver) your way | (take|lead|guide|escort|walk|drive) (me|us) | (take|get|bring) yourself |
+    (show|lead) [me|us] the way | (position|place|park) yourself | meet (me|us) | stand | park | end up | finish
   reach: >
-    [re] approach | approaching | reach | visit | visiting | enter | entering | face | facing | get [back|over|up] (to|into) |
+    [re] approach | approaching | reach | visit | visiting | enter | entering | face | facing |
+    look (up|down) to (face|find) | get [back|over|up] (to|into) |
     get (close|closer|next) to | arrive (at|in) | (stop|drop) by | (your|the) (goal|destination|target) is |
-    (destination|next stop) [,]
-  find: find | finding | locate | (look|looking|search|searching|hunt) [around] for | seek [out] | show (me|us) | track down
+    (destination|next stop|goal|target) , | off to | i (need|want) you (in|at|by) | you are (needed|wanted) (in|at)
+  find: >
+    find | finding | locate | (look|search|hunt) [around] for | [i am] (looking|searching) for | seek [out] | show (me|us) | track down
   search: search
   carry: bring | bringing | fetch | fetching | carry | carrying | deliver | transport | retrieve | (get|grab) (me|us)
   take: take | taking | get | grab | pick [up] | collect | remove | grasp
   put: put | place | drop [off] | leave | set [down] | hang | throw | store
   act: >
     (turn|switch|shut|power) (on|off|up|down) | switch | open | close | shut | lock | unlock | clean [up] | dust | wipe [down] |
-    wash | water | tidy [up] | vacuum | empty | fill | refill | fix | repair | check [on|out] | inspect | examine | press |
+    wash | water | tidy [up] | vacuum | empty | fill | refill | fix | repair | check [on|out] | start | give | see | inspect | examine | press |
     (look|take a look|have a look) [up|down] (at|in|inside|into|to|towards) | watch | use | touch | push | pull | plug in |
     unplug | read | polish | (sit|lie) [down] (on|in|at) | adjust | straighten | photograph | release | hold | play | scan
-  turn: turn | turning | rotate | spin | pivot | (make|take|hang|do) a [sharp|slight|hard]
+  turn: turn | turning | rotate | spin | pivot | (make|making|take|hang|do) (a|another) [sharp|slight|hard]
   follow: follow | following | come with me
   wait: wait | stay | remain | pause | hold on
   stop: stop | halt
@@ -75,10 +79,10 @@ small_talk: >
 
 # --- Motion
 goal: >
-  [on] [over|up|down|back|out|across|round|around|off|along|through|right] (to|toward|towards|into|onto|2) [face|reach] |
+  [on] [over|up|down|back|out|across|round|around|off|along|through|right] (to|toward|towards|into|onto|2|ot|too) [face|reach] |
   [on|over|up] (in|inside|at|by|for|near|nearby|beside|alongside|outside|(next|close|closer|near|nearer|adjacent) to) | on |
-  [right] in front of | in the direction of | facing | (until|till) you (reach|get to|see|are at|arrive at|come to|face) |
-  (until|till|so [that]) you are (in front of|facing|next to|near|in|standing (at|in front of))
+  [to|right] in front of | in the direction of | facing | (until|till) you (reach|get to|see|are at|arrive at|come to|face) |
+  (until|till|so [that]) you are [standing] (in front of|facing|next to|near|in|at)
 particle: over | on | up | down | along | around | round | about | out | off | across | yourself | of | by | for | almost | turn
 direction:
   forward: (forward|forwards|ahead|straight|onward|onwards) [ahead|on|forward]
@@ -86,7 +90,8 @@ direction:
   left: "[to|towards|toward] [the|your] left | counterclockwise | anticlockwise | (counter|anti) clockwise"
   right: "[to|towards|toward] [the|your] right | clockwise"
 reverse: back (up|off|away) | reverse
-about_turn: around | round | about | back | u turn | half turn
+about_turn: >
+  [back|all [the] way] (around|round) | about | back | u turn | half turn
 home: "[back] home | [back] to [your] (home|base) [position] | [back] to (the start|where you (started|began))"
 here: "[over|back] here | [back|over] to (me|us)"
 metres:
@@ -129,19 +134,20 @@ number:
 
 # --- Limits on travel
 negation: >
-  [you] (do|must|should|shall|may|can|need|will) not [ever] | [you] [must|should] never [ever] | no need to | not |
+  [you] (do|must|should|shall|may|can|need|will) not [ever] | [you] [must|should] never [ever] | no need to | not [to] |
   (i|we) (do|would) not (want|need|like) [you] to | you (do not (have|need)|are not (allowed|supposed)) to |
   (i|we) would rather you did not | [you had] better not | try not to | (under|in|on) no (circumstances|case|account) |
-  refrain from | i forbid you (to|from) | instead of | rather than | anywhere (but|except) | except [for] | no
+  refrain from | i forbid you (to|from) | instead of | rather than | no
 harmless: worry | rush | hurry | problem | worries | thanks | mind
 constraint:
   avoid: >
     [while|by] (avoid|avoiding) [going|passing|driving] [to|through|into|near] | steer clear of | [and] away from |
-    (stay|staying|keep|keeping) (out of|away from|clear of|off) | (watch out|look out) for | (mind|beware of|skip) |
+    (stay|staying|keep|keeping) (out of|away from|clear of|off) | (watch out|look out) for |
+    anywhere (but|except) | except [for] | (mind|beware of|skip) |
     without (entering|crossing|(going|passing|driving|walking|getting) [through|into|in|near|by|past|close to])
   via: >
-    via | through | past | by way of | [by] (crossing|passing|going|cutting) [through|by|past] | (cross|pass) [through|by] |
-    along | across | around | using
+    via | through | past | by way of | [by] (crossing|passing) [through|by] | (cross|pass) [through|by] |
+    by (going|cutting) (through|past) | along | across | around | using
   condition: >
     [only] (if|when|once|after) | unless | whenever | until | till | before | while | as (soon|long) as | provided | in case |
     otherwise
@@ -153,7 +159,7 @@ constraint:
     every [#] (second|seconds|minute|minutes|hour|hours|day|morning|night) |
     on (monday|tuesday|wednesday|thursday|friday|saturday|sunday)
   speed: "[very] (slowly|slow|slower|quietly|silently) | at (half|low|walking) (speed|pace) | at # (m s|mph|kph|km h)"
-  prohibition: without
+  prohibition: without | off limits | out of bounds | forbidden | not allowed
 
 # --- Places
 determiner:
@@ -161,7 +167,8 @@ determiner:
   in_hand: this | these
   indefinite: a | an | any | some | either | whichever | (one|any|either) of (the|my|those|these)
 part: >
-  [other|far|near|opposite|front|back|left|right] (side|end|edge|corner|front|foot|head|top|bottom|middle|center|centre) of |
+  [other|far|near|opposite|front|back|left|right|short|long]
+  (side|end|edge|corner|front|back|foot|head|top|bottom|middle|center|centre) of |
   (pile|stack|piece|pair|set|row|bunch|couple|group|kind|sort) of
 empty_adjective: >
   nice | lovely | favorite | favourite | usual | same | other | very | pretty | beautiful | ugly | damn | good | own | only |
@@ -201,13 +208,13 @@ lone_relation:
   farthest: "[the] (farthest|furthest) [away] [from (you|me|us|here)]"
   in_corner: (in|at) (the|a) [far|back|left|right] corner [of the room]
   against_wall: (against|along|by|on|at|near|next to) (the|a) wall
-  in_center: in the (middle|center|centre) of the room
+  in_center: in the (middle|center|centre) of the (room|floor)
   middle: in the (middle|center|centre)
   leftmost: (on|to|at) the far left | (farthest|furthest) [to the] left
   rightmost: (on|to|at) the far right | (farthest|furthest) [to the] right
 no_relation: >
-  (across|in) (the|this) room | on the (floor|ground) | (on|at) the (other|far|opposite) (side|end) [of the room] |
-  (on|in|under|above|over|beside|inside|near|behind|next to|in front of|on top of) (it|them) | on top | in (hand|your hand)
+  across the room | in this room | on the (floor|ground) | (on|at) the (other|far|opposite) (side|end) [of the room] |
+  on top | in (hand|your hand)
 from_side:
   leftmost: (from|on) the left
   rightmost: (from|on) the right

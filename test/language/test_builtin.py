@@ -1,0 +1,209 @@
+"""The sentences here and their readings are model-labelled."""
+
+import math
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sage_nav.errors import BadInput
+from sage_nav.language import Query, is_stop, vocabulary
+from sage_nav.language.builtin import BuiltinParser
+from sage_nav.language.grammar import grammar_words
+from sage_nav.language.query import MAX_INSTRUCTION_CHARS
+
+parse = BuiltinParser().parse
+
+
+def brief(place):
+    """As in "red chair @kitchen near(window)"."""
+    words = [*(["any"] if place.any else []), *place.attributes, place.object]
+    words += [place.region and f"@{place.region}", place.floor is not None and f"^{place.floor}"]
+    for relation in place.relations:
+        name = "!" * relation.negated + relation.type + (str(relation.rank) if relation.rank > 1 else "")
+        words.append(f"{name}({', '.join(map(brief, relation.anchors))})")
+    return " ".join(filter(None, words))
+
+
+def steps_of(text):
+    return "; ".join(brief(step) if step.action == "go" else step.action for step in parse(text).steps)
+
+
+@pytest.mark.parametrize(
+    ("text", "steps"),
+    [
+        ("GO TO THE SOFA!!!", "sofa"),
+        ("um, could you, like, go to the uh sofa please", "sofa"),
+        ("Would you mind going to the bedroom?", "@bedroom"),
+        ("don't forget to go to the kitchen area", "@kitchen"),
+        ("take me to the trash can", "trash can"),
+        ("the grey chair", "gray chair"),
+        ("theremin", "theremin"),
+        ("chair_3", "chair_3"),
+        ("go to Meeting Room B", "@meeting room b"),
+        ("nagivate to teh frige in the kitchn", "fridge @kitchen"),
+        ("go to the chiars", "chairs"),
+        ("go to the bridge", "bridge"),
+        ("go to the orange", "orange"),
+        ("go to the big, dark orange oak table", "big dark orange wooden table"),
+        ("go to the light switch", "light switch"),
+        ("go to the bathroom sink", "sink @bathroom"),
+        ("go to the door to the kitchen", "door @kitchen"),
+        ("go to the desk in the atelier", "desk @atelier"),
+        ("go to a chair upstairs", "any chair ^up"),
+        ("go to the bed on the second floor", "bed ^2"),
+        (
+            "pop over to the lamp left of the couch, then wait by the front door",
+            "lamp left_of(couch); front door",
+        ),
+        ("in the bathroom, next to the sink, there's a towel", "towel @bathroom next_to(sink)"),
+        ("There's a lamp in the bedroom. It's the red one. Go there.", "red lamp @bedroom"),
+        ("In the office there is a desk. Go to the chair next to it.", "chair @office next_to(desk @office)"),
+        ("go to the cup on the table near the window", "cup on(table near(window))"),
+        ("go to the table with the vase on it", "table with(vase)"),
+        ("go to the chair between the sofa and the table", "chair between(sofa, table)"),
+        ("go to the chair in the room with the piano", "chair inside(@room with(piano))"),
+        ("go to the plant in the corner of the lounge", "plant @lounge in_corner()"),
+        ("the nearest chair to the door", "chair nearest(door)"),
+        ("go to the second chair from the left", "chair leftmost2()"),
+        ("go to the chair that is not red", "not red chair"),
+        ("go to the chair, not the one by the window", "chair !near(window)"),
+        ("go to the kitchen and the bedroom, then the sofa", "@kitchen; @bedroom; sofa"),
+        ("go to the kitchen, no, the bedroom", "@bedroom"),
+        ("Don't go to the kitchen, go to the bedroom", "@bedroom"),
+        ("I can't find my keys, go to the bedroom", "@bedroom"),
+        ("go to the study and dust the lamp", "lamp @study"),
+        ("carry the book from the desk to the bed", "book near(desk); bed"),
+        ("carry this mug to the sink", "sink"),
+        ("turn left to face the fridge", "turn; fridge"),
+        ("go back to the sofa and stop", "sofa"),
+        ("stop and go to the kitchen", "stop; @kitchen"),
+        ("go back, wait 5 seconds, then go home", "go_back; wait; go_home"),
+    ],
+)
+def test_reads_steps(text, steps):
+    assert steps_of(text) == steps
+    assert parse(text).constraints == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Don't go to the kitchen",
+        "dont go to the kitchen and find the cup",
+        "please do not go to the kitchen, the bedroom or the hall",
+        "I don't want you to go to the kitchen",
+        "I told you not to go to the kitchen",
+        "under no circumstances enter the nursery",
+        "stay out of the nursery",
+        "go to the kitchen. Never mind.",
+        "I will go to the kitchen",
+        "Sam is going to the kitchen",
+        "The children go to the garden",
+        "did you go to the kitchen?",
+        "where is the sofa?",
+        "I bought a lamp, a rug, a bed",
+        "The sofa is red.",
+        "there is a cup on the table",
+        "turn on the tv",
+        "open the door",
+        "tell me a joke",
+        "thank you",
+        "go to the",
+        "???",
+    ],
+)
+def test_moves_nothing(text):
+    assert (parse(text).status, parse(text).steps) == ("not_navigation", ())
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("go to the bedroom but don't go through the kitchen", "avoid"),
+        ("go to the bedroom without entering the kitchen", "avoid"),
+        ("go to the bedroom, I would prefer that you avoid the hallway", "avoid"),
+        ("go to the bedroom and make sure not to cross the rug", "avoid"),
+        ("go to the bedroom; the nursery is off limits", "prohibition"),
+        ("go to the bedroom, don't wake the baby", "prohibition"),
+        ("go via the hall to the bedroom", "via"),
+        ("if the door is open go to the bedroom", "condition"),
+        ("go to the bedroom in five minutes", "time"),
+        ("go slowly to the bedroom", "speed"),
+        ("stop 1 m from the bedroom", "position"),
+    ],
+)
+def test_a_limit_is_never_dropped(text, kind):
+    assert steps_of(text) == "@bedroom"
+    assert [constraint.type for constraint in parse(text).constraints] == [kind]
+
+
+@pytest.mark.parametrize(
+    ("text", "direction", "distance_m", "angle_deg"),
+    [
+        ("forward two steps", "forward", 0.5, None),
+        ("move back 1,5 m", "backward", 1.5, None),
+        ("go 30cm to the left", "left", 0.3, None),
+        ("turn left 45\u00b0", "left", None, 45),
+        ("rotate about 30 degrees clockwise", "right", None, -30),
+        ("turn around", "left", None, 180),
+    ],
+)
+def test_moves_and_turns(text, direction, distance_m, angle_deg):
+    (step,) = parse(text).steps
+    assert (step.direction, step.distance_m) == (direction, pytest.approx(distance_m))
+    assert step.angle_rad == pytest.approx(angle_deg and math.radians(angle_deg))
+
+
+def test_the_subject_is_the_thing_carried_or_else_the_last_goal():
+    assert parse("bring the book to the bed").subject.object == "book"
+    assert parse("go to the sofa, then to the bed").subject.object == "bed"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["stop", "STOP!!", "stoooop", "please halt now", "wait", "hold on a second", "cancel that", "don't move",
+     "stop going to the kitchen", "stop or you will go down the stairs", "go to the sofa... no, stop",
+     "stop at once", "stop " + "x" * 10**6],
+    ids=lambda text: text[:30],
+)  # fmt: skip
+def test_stop(text):
+    assert is_stop(text)
+    assert steps_of(text) == "stop"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "don't stop", "stop at the sofa", "wait by the door", "proceed to the bed and stop", "freezer"],
+)
+def test_not_stop(text):
+    assert not is_stop(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [(" \n", "empty"), ("a" * (MAX_INSTRUCTION_CHARS + 1), "limit")], ids=["empty", "long"]
+)
+def test_bad_input(text, cause):
+    with pytest.raises(BadInput, match=cause):
+        parse(text)
+
+
+def test_every_name_of_the_vocabulary_is_a_goal():
+    known = vocabulary()
+    names = [name for entry in (*known.objects, *known.rooms) for name in (entry.label, *entry.synonyms)]
+    assert [name for name in names if steps_of(f"go to the {name}").lstrip("@") != name] == []
+
+
+WORDS = sorted(grammar_words()) + ["the", "to", "and", ",", ".", "sofa", "kitchen", "red", "2", "-1.5"] * 40
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(
+    st.lists(st.sampled_from(WORDS), min_size=1, max_size=25).map(" ".join)
+    | st.text(min_size=1).filter(str.strip)
+)
+def test_any_text_gives_a_valid_query(text):
+    query = parse(text)
+    assert Query.model_validate_json(query.model_dump_json()) == query
+    assert (query.status == "ok") == bool(query.steps)
+    assert all(step.object or step.region for step in query.steps if step.action == "go")
