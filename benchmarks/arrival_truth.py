@@ -98,13 +98,17 @@ class Truth:
         footprint = self._footprint(thing)
         distances_m, nearest = footprint.query(points_xy, distance_upper_bound=GOAL_M)
         at = np.isfinite(distances_m)
-        heights = self._meshes[thing.instance][..., 2]
+        mesh = self._meshes[thing.instance]
+        center = (mesh.min(axis=(0, 1)) + mesh.max(axis=(0, 1))) / 2
         eyes = np.insert(points_xy[at], 2, self._eye_z, axis=1)
-        sights = np.insert(footprint.data[nearest[at]], 2, (heights.min() + heights.max()) / 2, axis=1) - eyes
-        lengths_m = np.linalg.norm(sights, axis=1)
-        clear_share = self._walls.cast(eyes, sights / lengths_m[:, None]) / lengths_m
-        at[at] = np.minimum(clear_share, 1) * distances_m[at] >= distances_m[at] - _SET_IN_WALL_M
+        closest = np.insert(footprint.data[nearest[at]], 2, center[2], axis=1)
+        # From one side, the reveal of a window hides its nearest edge but not its middle.
+        at[at] = self._no_wall_between(eyes, closest) | self._no_wall_between(eyes, center)
         return at
+
+    def _no_wall_between(self, eyes: Array, points: Array) -> Array:
+        lengths_m = np.linalg.norm(points - eyes, axis=1)
+        return self._walls.cast(eyes, (points - eyes) / lengths_m[:, None]) >= lengths_m - _SET_IN_WALL_M
 
     def _find_footprint(self, thing: Thing) -> KDTree:
         mesh = self._meshes[thing.instance]

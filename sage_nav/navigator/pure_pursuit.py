@@ -16,6 +16,7 @@ SCAN_TIMEOUT_S = 0.5
 PATIENCE_S = 5.0  # how long it waits for a person to pass, or for a scan
 
 _GOAL_M = 0.02
+_NEAR_ENOUGH_M = 0.25
 _GOAL_RAD = 0.03
 _MIN_LOOKAHEAD_M = 0.12
 _LOOKAHEAD_S = 0.3
@@ -83,6 +84,7 @@ class PurePursuit:
         beyond = base_from_map.apply(self._progress.ahead(max(horizon_m, lookahead_m))[len(near) - 1 :])
         room_m = self._room_along(np.vstack([(0.0, 0.0), beyond]), scan) - _STOP_GAP_M
         if room_m <= 0:
+            self._at_goal = self._progress.left_m <= _NEAR_ENOUGH_M  # as near as is safe
             self._wait(FollowState.BLOCKED, now_s)
             return 0.0, 0.0
 

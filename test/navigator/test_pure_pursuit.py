@@ -105,6 +105,12 @@ def test_door_posts_and_a_wall_past_the_goal_are_not_in_its_way():
     assert follow(path_through([(0, 0), (2, 0)]), Pose2D(0, 0), scan)[0] is FollowState.SUCCEEDED
 
 
+def test_a_goal_hard_against_something_is_reached_as_nearly_as_is_safe():
+    state, poses, _ = follow(path_through([(0, 0), (2, 0)]), Pose2D(0, 0), seeing([(2.205, 0)]))
+    assert state is FollowState.SUCCEEDED
+    assert 1.8 < poses[-1, 0] < 1.95
+
+
 @pytest.mark.parametrize(
     ("scan", "outcome"),
     [
