@@ -51,9 +51,8 @@ class Grounder:
         self._attributes = Attributes(self._layout)
         self._appearance = Appearance(scene, settings)
         self._from_pixels = np.array([thing.confidence is not None for thing in objects], dtype=bool)
-        self._has_look = (
-            scene.embeddings.objects.any(axis=1) if scene.embeddings else np.zeros(len(objects), bool)
-        )
+        looks = scene.embeddings.objects if scene.embeddings else np.zeros((len(objects), 0))
+        self._has_look = np.count_nonzero(looks, axis=1) > 0
 
     def ground(self, step: Description, speaker: Pose2D | None = None, floor: int = 0) -> Grounding:
         """`speaker`, on `floor`, is whom "nearest" and "on the left" are measured from."""

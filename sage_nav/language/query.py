@@ -30,7 +30,7 @@ RelationType = Literal[
 class Relation(StrictModel):
     type: RelationType
     anchors: tuple[Description, ...] = ()
-    rank: int = Field(1, ge=1)  # 2 in "the second from the left"
+    rank: int = Field(default=1, ge=1)  # 2 in "the second from the left"
     negated: bool = False
 
 
@@ -51,9 +51,9 @@ class Step(Description):
     action: Action = "go"
     task: str | None = None  # what is to be done there ("dust", "bring"); the robot only drives
     direction: Direction | None = None  # of a move or a turn
-    distance_m: float | None = Field(None, ge=0)
+    distance_m: float | None = Field(default=None, ge=0)
     angle_rad: float | None = None  # of a turn, counter-clockwise
-    duration_s: float | None = Field(None, ge=0)  # of a wait
+    duration_s: float | None = Field(default=None, ge=0)  # of a wait
 
 
 class Constraint(StrictModel):

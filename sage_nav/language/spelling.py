@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from typing import Any
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -26,7 +27,7 @@ def corrected(word: str) -> str:
         return word
     if fixed := intended_word(word, known_words()):
         return fixed
-    fixed = word.endswith("s") and intended_word(word[:-1], known_words())
+    fixed = intended_word(word[:-1], known_words()) if word.endswith("s") else None
     return f"{fixed}s" if fixed else word
 
 
@@ -37,7 +38,8 @@ def is_word(word: str) -> bool:
 
 def intended_word(typed: str, words: Iterable[str]) -> str | None:
     """The one of `words` that a slip most likely turned into `typed`; the earlier wins a tie."""
-    near = process.extract(typed, words, scorer=OSA.distance, score_cutoff=1 + (len(typed) >= 7), limit=None)
+    scorer: Any = OSA.distance  # rapidfuzz's stubs reject its own integer scorers
+    near = process.extract(typed, words, scorer=scorer, score_cutoff=1 + (len(typed) >= 7), limit=None)
     slips = [(distance, sorted(word) != sorted(typed), index, word) for word, distance, index in near]
     return next((word for *_, word in sorted(slips) if _is_slip(typed, word)), None)
 
