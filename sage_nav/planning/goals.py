@@ -11,8 +11,8 @@ import shapely
 from sage_nav.errors import Unreachable
 from sage_nav.geometry import Array
 from sage_nav.planning.free_space import FreeSpace
-from sage_nav.planning.sight import MAX_BURIAL_M, nearest_on, view_of
-from sage_nav.scene import Region, SceneObject
+from sage_nav.planning.sight import MAX_BURIAL_M, in_a_room, look, nearest_on, view_of
+from sage_nav.scene import FREE, Region, SceneObject
 
 _STAND_OFF_M = 0.8  # from the robot's centre to the footprint
 _BODY_GAP_M = 0.25  # from a big robot's side to the footprint
@@ -20,6 +20,7 @@ _LEEWAY_M = 0.13  # a spot this much further off still beats a long way round
 _MAX_REACH_M = 1.8  # from the robot's side, to a thing that is deep among furniture
 _COST_OF_DISTANCE = 3.0  # metres of path that it is worth to end one metre closer
 _COST_OF_WEIGHT_M = 0.3  # and to end on a cell whose weight is less by one
+_COST_OF_GLIMPSE_M = 1.5  # and to see the middle of the thing, not just an edge of it past a door frame
 _REGION_DEPTH_M = 1.0
 _REGION_SAMPLES = 2000
 
@@ -45,7 +46,10 @@ def object_goal(
         cells, distance_m = cells[distance_m <= window_m], distance_m[distance_m <= window_m]
         if not len(cells):
             continue
-        sees, floor_m = view_of(thing, region, cells, space, wall)
+        sees, floor_m = view_of(thing, region, cells, in_a_room(cells, space, wall), space, wall)
+        free = space.cells[tuple(cells.T)] == FREE
+        if reach_m > near_m and not (sees & free).any():  # a niche, such as that under wall cupboards
+            sees, floor_m = view_of(thing, region, cells, free, space, wall)
         # Only what lies in between excuses a distant spot: a view through a gap too narrow to pass does not.
         part = np.where(
             sees & (distance_m <= reach_m) & (floor_m <= near_m), space.search.component_of(cells), -1
@@ -56,7 +60,9 @@ def object_goal(
                 usable &= distance_m <= distance_m[usable].min() + 2 * _LEEWAY_M
             excess_m = np.maximum(distance_m[usable] - stand_off_m, 0.0)
             costs_m = _COST_OF_DISTANCE * excess_m + _cost_of_closeness(space, cells[usable])
-            return Goal(cells[usable], costs_m, look_at=np.array(thing.center[:2]))
+            center = np.array(thing.center[:2])
+            hidden = look(space, wall, cells[usable], np.tile(center, (len(costs_m), 1)))[0] > 0
+            return Goal(cells[usable], costs_m + _COST_OF_GLIMPSE_M * hidden, look_at=center)
     if not len(cells):
         raise Unreachable(f"{thing.id} is outside the map")
     if (part >= 0).any():
@@ -98,7 +104,7 @@ def point_goal(point_xy: Array, space: FreeSpace, parts: Array) -> Goal:
         raise Unreachable(f"{name} {problem}")
     if not space.fits(point_xy):
         raise Unreachable(
-            f"{name} is too close to an obstacle or to unseen space for a robot of radius {space.radius_m:g} m"
+            f"{name} is too close to an obstacle or unseen space for a robot of radius {space.radius_m:g} m"
         )
     cells = space.entries(point_xy)
     cells = cells[np.isin(space.search.component_of(cells), parts)]
@@ -108,7 +114,7 @@ def point_goal(point_xy: Array, space: FreeSpace, parts: Array) -> Goal:
 
 
 def _not_connected(space: FreeSpace) -> str:
-    return f"is not connected to the start by seen floor that a robot of radius {space.radius_m:g} m fits on"
+    return f"is not connected to the start by seen floor with room for a robot of radius {space.radius_m:g} m"
 
 
 def _cost_of_closeness(space: FreeSpace, cells: Array) -> Array:

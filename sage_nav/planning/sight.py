@@ -39,9 +39,13 @@ def nearest_on(polygon: Array, points: Array) -> tuple[Array, Array]:
     return distances, nearest
 
 
+def look(space: FreeSpace, wall: Array, cells: Array, aims_xy: Array) -> Array:
+    """[2, N] metres from cells [N, 2] to aims [N, 2]: from the first wall to the aim; of free floor."""
+    return np.array(_cast(wall, space.cells, cells, space.to_grid(aims_xy))) * space.frame.resolution_m
+
+
 @kernel
-def _look(wall: Array, states: Array, cells: Array, aims: Array) -> tuple[Array, Array]:
-    """From cells [N, 2] to points [N, 2]: how far short the first wall is, and the free floor before it."""
+def _cast(wall: Array, states: Array, cells: Array, aims: Array) -> tuple[Array, Array]:
     short, floor = np.zeros(len(cells)), np.zeros(len(cells))
     for i in range(len(cells)):
         row, col = cells[i, 0], cells[i, 1]
@@ -64,18 +68,17 @@ def _look(wall: Array, states: Array, cells: Array, aims: Array) -> tuple[Array,
 
 
 def view_of(
-    thing: SceneObject, region: Region | None, cells: Array, space: FreeSpace, wall: Array
+    thing: SceneObject, region: Region | None, cells: Array, witness: Array, space: FreeSpace, wall: Array
 ) -> tuple[Array, Array]:
-    """For the cells [N, 2] all round a thing: whether each sees it, and the free floor between, in metres."""
-    frame, points = space.frame, space.frame.center_of(cells)
+    """For the cells [N, 2] all round a thing: whether each sees it, and the free floor between, in metres.
 
-    def look(sources: Array, aims_xy: Array) -> Array:
-        aims = space.to_grid(aims_xy)
-        return np.array(_look(wall, space.cells, sources, aims)) * frame.resolution_m
+    `witness` [N] marks the cells whose view of the thing tells which side of a wall it is on.
+    """
+    frame, points = space.frame, space.frame.center_of(cells)
 
     core, inset_m = _core(thing)
     to_core, aims = nearest_on(core, points)
-    buried_m, floor_m = look(cells, np.where(to_core[:, None] < 0, points, aims))
+    buried_m, floor_m = look(space, wall, cells, np.where(to_core[:, None] < 0, points, aims))
     center = frame.cell_of(thing.center[:2])
     on_map = bool(frame.contains(center))
     in_wall = on_map and bool(wall[tuple(center)])
@@ -83,7 +86,7 @@ def view_of(
         return buried_m <= inset_m + _WALL_DEPTH_M, floor_m - inset_m
     may_be_furniture = in_wall or (on_map and space.cells[tuple(center)] == UNSEEN)
     deepest_m = MAX_BURIAL_M if may_be_furniture else _WALL_DEPTH_M
-    witness = (to_core > inset_m) & (buried_m <= deepest_m) & _in_a_room(cells, space, wall)
+    witness = witness & (to_core > inset_m) & (buried_m <= deepest_m)
     if not witness.any() or (not in_wall and buried_m[witness].min() == 0):
         return buried_m == 0, floor_m - inset_m
 
@@ -97,10 +100,10 @@ def view_of(
     face = points[sees & (gap_m <= gap_m[sees].min() + frame.resolution_m)]
     face = face[:: math.ceil(len(face) / 32)]
     nearest_face = face[(np.square(face).sum(axis=1) - 2 * points @ face.T).argmin(axis=1)]
-    return sees | (look(cells, nearest_face)[0] == 0), floor_m - inset_m
+    return sees | (look(space, wall, cells, nearest_face)[0] == 0), floor_m - inset_m
 
 
-def _in_a_room(cells: Array, space: FreeSpace, wall: Array) -> Array:
+def in_a_room(cells: Array, space: FreeSpace, wall: Array) -> Array:
     """[N] whether cells were seen, and no wall cuts them off from free floor, as it does a sill."""
     margin = math.ceil(_ROOM_SEARCH_M / space.frame.resolution_m)
     low, high = np.maximum(cells.min(axis=0) - margin, 0), cells.max(axis=0) + margin + 1

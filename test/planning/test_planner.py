@@ -168,6 +168,14 @@ def test_a_window_that_juts_outdoors_is_reached_from_indoors():
     assert plan(scene, WEST, thing(4.13, 2, (0.1, 1)))[-1, 0] == pytest.approx(3.3, abs=0.06)
 
 
+def test_a_thing_under_cupboards_that_were_taken_for_a_wall_is_reached():
+    scene = scene_of(
+        [(4, 1, 4.05, 3), (4.4, 0, 4.5, 6)], furniture=[(3.8, 0, 4.4, 6)], unseen=[(4.5, 0, 8, 6)]
+    )
+    sink = thing(4.2, 2, (0.2, 0.2))
+    assert gap_m(plan(scene, WEST, sink), sink) < 0.95
+
+
 @pytest.mark.parametrize("target", [thing(4.3, 1), thing(5.5, 3.15), room("east", 3.7, 0, 8, 6)])
 def test_nothing_is_reached_through_a_wall_or_a_gap_too_narrow(target):
     with pytest.raises(Unreachable, match="not connected"):
