@@ -13,10 +13,10 @@ goal region can be reached. The instruction is one of ten model-written wordings
 times with its true room or colour, and is run as with `--best`. Every thing that fits the words is right.
 
 Physics and the scan come from the world's meshes. The robot is told its start, and then has only noisy
-odometry and scans. A success ends `arrived`, with no contact, in the goal region: its true centre is within
-1 m of a right thing's true footprint, and from the camera's height the thing's middle, or its nearest point at
-that level, is hidden by no wall. SPL weighs each success by shortest / driven length, where the shortest
-is Dijkstra's to that same region, on a 4 cm lattice of the world with 32 moves.
+odometry and scans. A success ends `arrived`, with no contact, in the goal region: its true centre is within 1
+m of a right thing's true footprint, and from the camera's height the thing's middle, or its nearest point at
+that level, is hidden by no wall. SPL weighs each success by shortest / driven length, where the shortest is
+Dijkstra's to that same region, on a 4 cm lattice of the world with 32 moves.
 
 It prints a line for each failure, each world and each suite.
 """

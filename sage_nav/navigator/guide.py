@@ -75,9 +75,8 @@ class Guide:
             legs += answer.legs
             candidates = answer.candidates if step is query.subject else candidates
             start = Pose2D(*legs[-1].path[-1].tolist())
-        return Answer(
-            Code.OK, wording.setting_off([leg.name for leg in legs], steps), candidates, tuple(legs)
-        )
+        message = wording.setting_off([leg.name for leg in legs], steps)
+        return Answer(Code.OK, message, candidates, tuple(legs))
 
     def _plan_step(self, step: Step, start: Pose2D, best: bool, floor: int) -> Answer:
         grounding = self._grounder.ground(step, start, floor)
@@ -117,11 +116,9 @@ def _shortest_way(
     way, shortest_m, errors = None, math.inf, []
     for target in targets:
         outline = target.polygon if isinstance(target, Region) else target.outline()
-        if (
-            shapely.MultiPoint(outline).convex_hull.distance(shapely.Point(start[:2]))
-            > shortest_m + _BESIDE_M
-        ):
-            continue  # it is too far even as the crow flies
+        as_the_crow_flies_m = shapely.MultiPoint(outline).convex_hull.distance(shapely.Point(start[:2]))
+        if as_the_crow_flies_m > shortest_m + _BESIDE_M:
+            continue
         try:
             path = planner.plan(start, target)
         except Unreachable as error:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import shapely
 
+from sage_nav.errors import BadInput
 from sage_nav.geometry import Pose2D, wrap_angle
 from sage_nav.navigator import Guide
 from sage_nav.robots import load_robot
@@ -65,3 +66,9 @@ def test_a_world_in_another_frame_is_laid_over_the_map(scene, world):
     drive = run_errand(guide, "go to the sofa", START, world=moved)
     assert (drive.status, drive.contacts) == ("arrived", 0)
     assert SOFA.distance(shapely.Point(drive.trajectory[-1, :2])) < 1
+
+
+def test_labels_alone_cannot_be_driven_even_in_a_world(scene, world):
+    guide = Guide(replace(scene, floors=()), load_robot(), Settings())
+    with pytest.raises(BadInput, match="no floor grid"):
+        run_errand(guide, "go to the sofa", START, world=world)
