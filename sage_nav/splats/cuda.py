@@ -18,7 +18,7 @@ from sage_nav.geometry import Array, Intrinsics, invert
 from sage_nav.splats.gaussians import SH_C0, Gaussians
 from sage_nav.splats.rendering import BLUR_PX2, MAX_OPACITY, NEAR_M, SURFACE_ALPHA, Renderer, Rendering
 
-_TILE_PX = 16
+_SMALL_IMAGE_PIXELS = 100_000
 _GSPLAT_MIN_TRANSMITTANCE = 1e-4
 
 
@@ -93,10 +93,12 @@ class CudaRenderer(Renderer):
             near_plane=NEAR_M,
             opacities=self._opacities,
         )
-        tiles = math.ceil(width / _TILE_PX), math.ceil(height / _TILE_PX)
-        _, keys, rows = gsplat.isect_tiles(means2d, radii, depths_m, _TILE_PX, *tiles)
+        # Tiles of gsplat's usual 16 pixels are too few to fill the GPU, and their lists too long.
+        tile_px = 4 if width * height < _SMALL_IMAGE_PIXELS else 8
+        tiles = math.ceil(width / tile_px), math.ceil(height / tile_px)
+        _, keys, rows = gsplat.isect_tiles(means2d, radii, depths_m, tile_px, *tiles)
         offsets = gsplat.isect_offset_encode(keys, 1, *tiles)
-        splats = _Splats(means2d, conics, self._opacities[None], width, height, _TILE_PX, offsets, rows)
+        splats = _Splats(means2d, conics, self._opacities[None], width, height, tile_px, offsets, rows)
         return splats, depths_m[0]
 
     def _colors(self, camera_position: Array) -> Tensor:

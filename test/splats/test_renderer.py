@@ -119,6 +119,12 @@ def test_random_clouds_match_the_reference(random_gaussians, device, seed):
     assert_matches_reference(random_gaussians(1500, degree=seed % 4, seed=seed), pose, device)
 
 
+def test_a_large_image_matches_the_reference(random_gaussians, device):
+    cloud = random_gaussians(40)
+    cloud = replace(cloud, scales_m=6 * cloud.scales_m)
+    assert_matches_reference(cloud, camera_pose([-4, 0, 0], 0.0), device, CAMERA.resized(401, 283))
+
+
 def test_a_trained_splat_matches_the_reference(random_gaussians, data_dir, device):
     trained = read_splats(data_dir / "splat_formats/gaussian_splatting_web/pc_short.ply")
     extras = random_gaussians(len(trained))

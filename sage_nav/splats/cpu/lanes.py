@@ -3,7 +3,8 @@
 LLVM maps the lanes onto whatever the processor has: AVX-512, AVX2, SSE or NEON. Its automatic
 vectoriser gives up on loops as short as a rasteriser's. In arithmetic, a number stands for 16 copies.
 
-Numba's cache watches only a kernel's own file: after a change here, delete `__pycache__`.
+Numba's cache watches only a kernel's own file: after a change to what kernels import, such as this
+file, delete this folder's `__pycache__`.
 """
 
 from __future__ import annotations
@@ -118,7 +119,7 @@ def sqrt(_: Any, lanes: Any) -> Any:
 def _row_pointer(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, values[0]).data
     row = context.cast(builder, values[1], signature.args[1], types.intp)
-    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [row], source_etype=_VECTOR)
+    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [row])
 
 
 def _holds_rows(array: Any) -> bool:
@@ -130,7 +131,7 @@ def load(_: Any, array: Any, row: Any) -> Any:
     """`array.reshape(-1, 16)[row]`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_row_pointer(context, builder, signature, values), align=4, typ=_VECTOR)
+        return builder.load(_row_pointer(context, builder, signature, values), align=4)
 
     return (_LANES(array, row), generate) if _holds_rows(array) else None
 
