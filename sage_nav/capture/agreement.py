@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +12,8 @@ from sage_nav.geometry import Array, Frame, invert, transform_points
 
 _PAIRS = 16
 _STRIDE_PX = 6
-_AGREES = 0.04  # of the depth
+_BASELINE_M = 0.5
+_AGREES, _SAME_SURFACE = 0.02, 0.08  # of the depth
 _INDOOR_DEPTH_M = (0.2, 20.0)
 _FLIP_Y_AND_Z = np.diag([1.0, -1.0, -1.0, 1.0])
 _Pair = tuple[Frame, Frame]
@@ -46,25 +46,30 @@ def check_agreement(capture: Capture) -> None:
             [(_scaled(a, units / other), _scaled(b, units / other)) for a, b in pairs]
         )
     cause = max(suspects, key=suspects.__getitem__)
-    if suspects[cause] < max(as_given + 0.1, 0.4):
-        if as_given >= 0.3:
+    if suspects[cause] < max(as_given + 0.1, 0.25):
+        if as_given >= 0.15:
             return
         cause = "check that poses are in metres and in the images' order, the depth unit, and the intrinsics"
     raise BadInput(f"only {as_given:.0%} of the depth agrees between nearby frames: {cause}")
 
 
-def depth_noise_m(frames: Sequence[Frame]) -> float:
+def depth_noise_m(capture: Capture) -> float:
     """The typical distance between two frames' readings of one surface, pose error included."""
-    errors = np.concatenate([_errors(*pair) for pair in _pairs(frames)])
-    same_surface = errors[errors[:, 0] < 2 * _AGREES * errors[:, 1], 0]
+    errors = np.concatenate([_errors(*pair) for pair in _pairs(capture)])
+    same_surface = errors[errors[:, 0] < _SAME_SURFACE * errors[:, 1], 0]
     return float(np.median(same_surface)) if len(same_surface) else 0.01
 
 
-def _pairs(frames: Sequence[Frame]) -> list[_Pair]:
-    """Far enough apart in a walk that a wrong unit shows, near enough to overlap."""
-    gap = max(1, min(len(frames) // 60, 15))
-    firsts = np.unique(np.linspace(0, max(len(frames) - 1 - gap, 0), _PAIRS).astype(int))
-    return [(frames[i], frames[min(i + gap, len(frames) - 1)]) for i in firsts]
+def _pairs(capture: Capture) -> list[_Pair]:
+    """Frames that look the same way, from far enough apart that a wrong unit shows."""
+    positions, rotations = capture.world_from_camera[:, :3, 3], capture.world_from_camera[:, :3, :3]
+    pairs = []
+    for first in np.unique(np.linspace(0, len(capture) - 1, _PAIRS).astype(int)):
+        apart_m = np.linalg.norm(positions - positions[first], axis=1)
+        misfit = np.abs(apart_m - _BASELINE_M) + np.linalg.norm(rotations - rotations[first], axis=(1, 2)) / 2
+        misfit[first] = np.inf
+        pairs.append((capture[first], capture[misfit.argmin()]))
+    return pairs
 
 
 def _errors(a: Frame, b: Frame) -> Array:

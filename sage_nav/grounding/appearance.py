@@ -9,12 +9,14 @@ import numpy as np
 from sage_nav.errors import MissingDependency
 from sage_nav.geometry import Array
 from sage_nav.language import vocabulary
+from sage_nav.language.sizes import size_penalty, usual_sizes_m
 from sage_nav.scene import SceneMap
 from sage_nav.semantics import SHARPNESS, Encoder
 from sage_nav.settings import Settings
 
-_EVEN_ODDS = 0.1  # the probability, among all the vocabulary's things, at which an object may be the one
-_EVEN_SIMILARITY = 0.1
+# An object may be the thing when, on average, it reaches both: odds against the rest of the vocabulary, which
+# say that nothing fits better, and a likeness of its own, which says that anything fits at all.
+_EVEN_LOG_ODDS, _EVEN_LOGIT = -2.3, 9.5
 
 
 class Appearance:
@@ -24,23 +26,28 @@ class Appearance:
         self._stored = scene.embeddings
         self._encoder = Encoder(self._stored.encoder, settings.device) if self._stored else None
         self._rows = {phrase: row for row, phrase in enumerate(self._stored.phrases if self._stored else ())}
+        self._labels = [entry.label for entry in vocabulary().objects if entry.label in self._rows]
+        self._extents_m = np.array([(max(item.size[:2]), item.size[2]) for item in scene.objects]).reshape(
+            -1, 2
+        )
 
     def match(self, phrase: str) -> Array | None:
         """None if the map has no embeddings, or the phrase needs a model that is not there."""
         if self._stored is None:
             return None
-        entry = vocabulary().object_named(phrase)
-        entries = [*([entry] if entry else []), *vocabulary().objects_of_kind(phrase)]
-        rows = [self._rows[entry.label] for entry in entries if entry.label in self._rows]
-        if rows:
-            own = self._similarities[:, rows]
-            rivals = self._total - np.exp(SHARPNESS * own).sum(axis=1)
+        named = vocabulary().object_named(phrase)
+        entries = [*([named] if named else []), *vocabulary().objects_of_kind(phrase)]
+        if columns := [self._labels.index(entry.label) for entry in entries if entry.label in self._rows]:
+            own = self._logits[:, columns]
+            rivals = self._total - np.exp(own).sum(axis=1)
         elif (text := self._embed(phrase)) is not None:
-            own, rivals = self._stored.objects @ text[:, None], self._total
+            head = vocabulary().object_named(phrase.split()[-1])
+            own = SHARPNESS * (self._stored.objects @ text[:, None]).astype(float)
+            own, rivals = own - self._size_penalty([head.label if head else ""]), self._total
         else:
             return None
-        odds = np.exp(SHARPNESS * own).sum(axis=1) / np.maximum(rivals, 1e-9)
-        evidence = 0.5 * np.log(odds / _EVEN_ODDS) + 0.5 * SHARPNESS * (own.max(axis=1) - _EVEN_SIMILARITY)
+        log_odds = np.log(np.exp(own).sum(axis=1) / np.maximum(rivals, 1e-9))
+        evidence = (log_odds - _EVEN_LOG_ODDS + own.max(axis=1) - _EVEN_LOGIT) / 2
         return np.where(self._stored.objects.any(axis=1), 0.5 + np.arctan(evidence / 4) / np.pi, 0.0)
 
     def attribute(self, word: str, noun: str) -> Array | None:
@@ -67,9 +74,17 @@ class Appearance:
         )
 
     @cached_property
+    def _logits(self) -> Array:
+        """[K, C] of each object being each thing of the vocabulary."""
+        columns = [self._rows[label] for label in self._labels]
+        return SHARPNESS * self._similarities[:, columns] - self._size_penalty(self._labels)
+
+    @cached_property
     def _total(self) -> Array:
-        rows = [self._rows[entry.label] for entry in vocabulary().objects if entry.label in self._rows]
-        return np.exp(SHARPNESS * self._similarities[:, rows]).sum(axis=1)
+        return np.exp(self._logits).sum(axis=1)
+
+    def _size_penalty(self, labels: list[str]) -> Array:
+        return size_penalty(self._extents_m, usual_sizes_m(labels))
 
     def _embed(self, phrase: str) -> Array | None:
         if self._encoder is None:

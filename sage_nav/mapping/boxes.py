@@ -14,6 +14,7 @@ from sage_nav.language import color_names
 
 _COLOR_SAMPLES = 300
 _NAMED_SHARE = 0.3
+_DIM_WHITE = 165
 
 
 def shape_fields(points: Array) -> dict[str, Any]:
@@ -37,6 +38,15 @@ def color_fields(colors: Array) -> dict[str, Any]:
     sample = 255 * colors[:: len(colors) // _COLOR_SAMPLES + 1]
     names = np.array([color_names(rgb)[0] for rgb in sample])
     (first, _), *others = Counter(names.tolist()).most_common()
-    color = np.median(sample[names == first], axis=0).round().astype(int).tolist()
+    # Shadow only darkens, so the brighter samples are nearer the paint.
+    color = np.percentile(sample[names == first], 65, axis=0).round().astype(int).tolist()
     also = [name for name, count in others if count > _NAMED_SHARE * len(sample)]
-    return {"color": color, "attributes": (first, *also)}
+    return {
+        "color": color,
+        "attributes": tuple(dict.fromkeys([first, *also, *_in_better_light(first, color)])),
+    }
+
+
+def _in_better_light(name: str, color: list[int]) -> tuple[str, ...]:
+    """Indoors, a camera records white things as light gray."""
+    return ("white",) if name == "gray" and min(color) > _DIM_WHITE else ()

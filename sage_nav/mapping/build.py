@@ -20,7 +20,7 @@ from sage_nav.semantics import Encoder
 from sage_nav.settings import Settings
 from sage_nav.splats import FEATURE_SIZE
 
-TILES_PER_M2 = 2.0
+TILES_PER_M2 = 2.4
 
 
 def build_map(
@@ -45,9 +45,7 @@ def finish_map(
 ) -> SceneMap:
     of_surfel = surveyed.segments.of_surfel
     walls = in_wall_plane(surveyed.segments, inventory.is_wall)[of_surfel]
-    grid = survey_floor(
-        surveyed.ground, surveyed.surfels, walls, surveyed.frames, surveyed.tolerance_m, progress
-    )
+    grid = survey_floor(surveyed.ground, surveyed.surfels, walls, surveyed.frames, progress)
     basis = _feature_basis(surveyed.embeddings)
     object_ids = inventory.object_of_segment[of_surfel]
     gaussians = make_gaussians(surveyed.surfels, object_ids, surveyed.embeddings @ basis, of_surfel)

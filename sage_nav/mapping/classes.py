@@ -7,29 +7,39 @@ from scipy.special import softmax
 
 from sage_nav.geometry import Array
 from sage_nav.language import vocabulary
+from sage_nav.language.sizes import oversize, size_penalty, usual_sizes_m
 from sage_nav.semantics import SHARPNESS, Encoder
+
+_PART_OVERSIZE_LOGITS = 6.0
 
 
 class Classes:
     def __init__(self, encoder: Encoder) -> None:
-        self.entries = vocabulary().objects
-        self._texts = encoder.embed_texts([entry.label for entry in self.entries])
-        self._is_structure = np.array([entry.structure for entry in self.entries])
+        self._entries = vocabulary().objects
+        self.labels = [entry.label for entry in self._entries]
+        self.usual_m = usual_sizes_m(self.labels)
+        self._texts = encoder.embed_texts(self.labels)
+        self._is_structure = np.array([entry.structure for entry in self._entries])
 
-    def probabilities(self, embeddings: Array, softening: float = 1.0) -> Array:
-        """[..., C]"""
-        return softmax(embeddings @ self._texts.T * (SHARPNESS / softening), axis=-1)
+    def logits_of_parts(self, embeddings: Array, extents_m: Array) -> Array:
+        """[N, C]. A part may be smaller than its thing, but not larger."""
+        return SHARPNESS * embeddings @ self._texts.T - _PART_OVERSIZE_LOGITS * oversize(
+            extents_m, self.usual_m
+        )
 
-    def lead_over_structure(self, embeddings: Array) -> Array:
-        """[...] how much more like some thing than like a wall, floor or ceiling, in cosine."""
-        similarity = embeddings @ self._texts.T
-        return similarity[..., ~self._is_structure].max(-1) - similarity[..., self._is_structure].max(-1)
+    def logits_of_wholes(self, embeddings: Array, extents_m: Array) -> Array:
+        return SHARPNESS * embeddings @ self._texts.T - size_penalty(extents_m, self.usual_m)
 
-    def share_of(self, embeddings: Array, label: str) -> Array:
-        """[...] the probability of a label and of its kinds."""
-        chosen = [label == entry.label or label in entry.kinds for entry in self.entries]
-        return self.probabilities(embeddings)[..., chosen].sum(axis=-1)
+    def lead_over_structure(self, logits: Array) -> Array:
+        """[N] how much more like some thing than like a wall, floor or ceiling."""
+        return logits[:, ~self._is_structure].max(axis=1) - logits[:, self._is_structure].max(axis=1)
 
-    def best_thing(self, embedding: Array) -> tuple[str, float]:
-        probabilities = np.where(self._is_structure, 0, self.probabilities(embedding))
-        return self.entries[probabilities.argmax()].label, float(probabilities.max())
+    def share_of(self, logits: Array, label: str) -> Array:
+        """[N] the probability of a label and of its kinds."""
+        chosen = [label == entry.label or label in entry.kinds for entry in self._entries]
+        return softmax(logits, axis=1)[:, chosen].sum(axis=1)
+
+    def best_thing(self, logits: Array) -> tuple[str, float]:
+        """The label for one row of logits, and its probability."""
+        probabilities = np.where(self._is_structure, 0, softmax(logits))
+        return self.labels[probabilities.argmax()], float(probabilities.max())

@@ -18,7 +18,7 @@ from sage_nav.semantics import Encoder
 _MARGIN = 1.3
 _SMALLEST_PX = 64
 _SHARP_PX = 120**2  # an object this large in a frame has all the detail that the encoder takes in
-_VIEWS = 2
+_VIEWS = 1
 
 
 def embed_closeups(

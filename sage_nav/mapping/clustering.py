@@ -6,28 +6,38 @@ import heapq
 
 import numpy as np
 from scipy.spatial import cKDTree
+from scipy.special import softmax
 
 from sage_nav.geometry import Array
+from sage_nav.language.sizes import oversize
 from sage_nav.mapping.classes import Classes
 from sage_nav.mapping.segments import Segments
-from sage_nav.mapping.surfels import renumber, unit, voxel_groups
+from sage_nav.mapping.spans import extents_m
+from sage_nav.mapping.surfels import renumber, voxel_groups
 
 _GAP_M = 0.22  # dark and thin parts give no depth, and leave a thing in pieces
-_SOFTENING = 2.0
+_SOFTENING = 1.5
 _JOIN = 0.72  # overlap of two beliefs, from 0 to 1
 _SEAMLESS, _SEAMLESS_BONUS, _GAP_PENALTY = 0.15, 0.15, 0.06
-_CRUMB_NODES = 8
+_SIZE_STRICTNESS = 4.0
+_CRUMB_NODES, _SMALLEST_RUG_NODES = 5, 150
 
 
 def cluster(segments: Segments, embeddings: Array, candidates: Array, classes: Classes) -> Array:
     """[S] an object number for each of the candidate segments, -1 for the others. Best pair first."""
     neighbours = _neighbours(segments, candidates)
-    sums = embeddings * segments.sizes[:, None]
-    beliefs = np.sqrt(classes.probabilities(embeddings, _SOFTENING))
+    sizes = segments.sizes.copy()
+    spans = segments.spans.copy()
+    beliefs = np.sqrt(softmax(classes.logits_of_parts(embeddings, extents_m(spans)) / _SOFTENING, axis=1))
     members = {int(s): [int(s)] for s in np.flatnonzero(candidates)}
 
     def affinity(a: int, b: int) -> float:
-        return float(beliefs[a] @ beliefs[b]) + neighbours[a][b]
+        shared = beliefs[a] * beliefs[b]
+        if shared.sum() + neighbours[a][b] < _JOIN:
+            return 0.0
+        # Two doors side by side agree on what they are, but together are too large to be it.
+        too_large = oversize(extents_m(np.maximum(spans[a], spans[b])), classes.usual_m)
+        return float(shared @ np.exp(-_SIZE_STRICTNESS * too_large)) + neighbours[a][b]
 
     queue = [(-affinity(a, b), a, b) for a in members for b in neighbours[a] if a < b]
     heapq.heapify(queue)
@@ -36,8 +46,9 @@ def cluster(segments: Segments, embeddings: Array, candidates: Array, classes: C
         if a not in members or b not in members or -stale != affinity(a, b):
             continue
         members[a] += members.pop(b)
-        sums[a] += sums[b]
-        beliefs[a] = np.sqrt(classes.probabilities(unit(sums[a]), _SOFTENING))
+        # Average linkage: a mixed cluster grows less attractive, so nothing spreads along a wall.
+        beliefs[a] = (sizes[a] * beliefs[a] + sizes[b] * beliefs[b]) / (sizes[a] + sizes[b])
+        sizes[a], spans[a] = sizes[a] + sizes[b], np.maximum(spans[a], spans[b])
         for other, bonus in neighbours.pop(b).items():
             del neighbours[other][b]
             if other != a:
@@ -47,7 +58,7 @@ def cluster(segments: Segments, embeddings: Array, candidates: Array, classes: C
 
     objects = np.full(len(segments), -1)
     for root, joined in members.items():
-        if segments.sizes[joined].sum() >= _CRUMB_NODES:
+        if sizes[root] >= (_SMALLEST_RUG_NODES if segments.is_floor[root] else _CRUMB_NODES):
             objects[joined] = root
     return keep_numbers(objects)
 

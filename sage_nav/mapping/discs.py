@@ -9,7 +9,8 @@ from sage_nav.mapping.surfels import VOXEL_M, Surfels, group_means, renumber, un
 from sage_nav.splats import Gaussians, sh_from_colors
 
 _SIZES_M = (4 * VOXEL_M, 2 * VOXEL_M)
-_SPREAD = 0.58  # standard deviation over spacing: the least that leaves no holes
+# Standard deviation over spacing. Wider discs blur depth, but gaps between the large ones would show.
+_SPREAD, _LARGE_SPREAD = 0.6, 0.7
 _THICKNESS_M = 0.001
 _OPACITY = 0.98
 _PLAIN_COLOR = 0.025  # root mean square, of full scale
@@ -29,7 +30,7 @@ def make_gaussians(surfels: Surfels, object_ids: Array, features: Array, feature
     discs = surfels.merged(groups)
     member = np.empty(len(discs), np.int64)
     member[groups] = np.arange(len(surfels))
-    spread_m = _SPREAD * sizes_m[member]
+    spread_m = (np.where(sizes_m > VOXEL_M, _LARGE_SPREAD, _SPREAD) * sizes_m)[member]
     return Gaussians(
         means=discs.points,
         quats_wxyz=_turn_z_onto(discs.normals),

@@ -28,7 +28,8 @@ _DOOR_HEIGHT_M = 1.8
 class Ground:
     """The level of the ground in each cell, carried on under furniture and walls from the nearest seen."""
 
-    def __init__(self, surfels: Surfels, floor_z: float = 0.0) -> None:
+    def __init__(self, surfels: Surfels, tolerance_m: float, floor_z: float = 0.0) -> None:
+        self.roughness_m = min(3 * tolerance_m, 0.1)  # lower things are lost in the noise of the floor
         self.frame = GridFrame.covering(surfels.points[:, :2], CELL_M, margin_m=0.2)
         if self.frame.rows * self.frame.cols > MAX_CELLS:
             raise BadInput(f"the scene spans more than {MAX_CELLS * CELL_M**2:,.0f} m2; is it in metres?")
@@ -59,7 +60,6 @@ def survey_floor(
     surfels: Surfels,
     is_structure: Array,
     frames: Sequence[Frame],
-    tolerance_m: float,
     progress: Progress | None = None,
 ) -> FloorGrid:
     empty = np.zeros((*ground.frame.shape, _LAYERS), bool)
@@ -67,7 +67,7 @@ def survey_floor(
         _mark_empty(ground, frame, empty)
     cells, heights_m = ground.flat_cells(surfels.points), ground.heights_m(surfels.points)
 
-    raised = heights_m > min(3 * tolerance_m, 0.1)  # lower things are lost in the floor's noise
+    raised = heights_m > ground.roughness_m
     obstacle_m = np.full(ground.frame.shape, np.inf, np.float32)
     np.minimum.at(obstacle_m.ravel(), cells[raised], heights_m[raised].astype(np.float32))
     empty_layers = np.logical_and.accumulate(empty, axis=2).sum(axis=2)

@@ -20,6 +20,7 @@ from sage_nav.mapping.progress import Progress, tracked
 from sage_nav.mapping.sightlines import PointIndex, nearest_reading_m
 from sage_nav.mapping.surfels import VOXEL_M, Surfels, unit
 
+_USUAL_RANGE_M = 1.5  # beyond it, errors of depth and of angle grow with range
 _KEY_BITS = 20
 MAX_EXTENT_M = VOXEL_M * 2 ** (_KEY_BITS - 1)
 _WEIGHT, _INSTANCE, _LEAD = 6, 7, 8  # columns of a voxel's row, after the sums of position and normal
@@ -41,7 +42,7 @@ def fuse(frames: Sequence[Frame], noise_m: float, progress: Progress | None = No
 
 def tolerance_m(noise_m: float) -> float:
     """How far a reading may lie from a surface and still be of it."""
-    return float(np.clip(4 * noise_m, 0.015, 0.06))
+    return float(np.clip(3.5 * noise_m, 0.015, 0.06))
 
 
 def _average_by_voxel(frames: Sequence[Frame], progress: Progress | None) -> Surfels:
@@ -135,7 +136,7 @@ def _vote(
         for axis in range(3):
             facing += normals[i, axis] * (eye[axis] - points[i, axis]) / z
         beyond_m = depth_m[row, col] - z
-        slack_m = tolerance_m + z / focal_px
+        slack_m = tolerance_m * max(z / _USUAL_RANGE_M, 1.0) + z / focal_px
         if facing > 0.05 and abs(beyond_m) * max(facing, 0.25) < slack_m:
             weight = facing / (z * z)
             votes[i, _AGREE] += 1

@@ -15,8 +15,8 @@ from sage_nav.mapping.surfels import unit
 from sage_nav.semantics import Encoder, Patches
 
 _BATCH = 8
-_GOOD_SHARE = 0.03  # of a window: a segment this large in it has about six patches to itself
-_ENOUGH_PX = 500
+_GOOD_SHARE = 0.1  # of a window; a smaller segment takes on the meaning of what is around it
+_ENOUGH_PX = 1200
 
 
 def choose_tiles(segments: Segments, sightings: list[Sighting], wanted: Array, count: int) -> list[Window]:
@@ -63,9 +63,9 @@ def pool_groups(
 
 
 def _tiles(frame: int, sighting: Sighting) -> Iterator[Window]:
-    """Squares of the picture's full height and of half of it, overlapping by about half."""
+    """Squares of the picture's full height, and of a half and a quarter of it, overlapping by about half."""
     short = min(sighting.width, sighting.height)
-    for side in (short, short // 2):
+    for side in (short, short // 2, short // 4):
         lefts, tops = (
             np.linspace(0, length - side, round(2 * (length - side) / side) + 1).astype(int).tolist()
             for length in (sighting.width, sighting.height)
@@ -80,4 +80,4 @@ def _quality(sighting: Sighting, window: Window, group_of_node: Array, sizes: Ar
     present, slots, counts = np.unique(groups[inside], return_inverse=True, return_counts=True)
     areas_px = np.bincount(slots, sighting.areas_px[inside])
     large = np.minimum(areas_px / (_GOOD_SHARE * window.side**2), 1) * np.minimum(areas_px / _ENOUGH_PX, 1)
-    return present, np.sqrt(large * counts / sizes[present]) * sighting.clarity
+    return present, np.sqrt(large) * (counts / sizes[present]) ** 0.75 * sighting.clarity

@@ -11,6 +11,7 @@ from skimage.color import rgb2lab
 
 from sage_nav.geometry import Array
 from sage_nav.mapping.free_space import Ground
+from sage_nav.mapping.spans import join_spans, spans_of
 from sage_nav.mapping.surfels import Surfels, group_means, renumber
 
 NODE_M = 0.04
@@ -18,8 +19,7 @@ NODE_AREA_M2 = NODE_M**2
 _NEIGHBOURS = 10
 _LINK_M = 0.09
 _SCALE = 1.2  # Felzenszwalb's k: how readily small pieces join
-_MIN_NODES, _MAX_NODES, _MAX_LEVEL_NODES = 10, 140, 500
-_ON_GROUND_M = 0.035
+_MIN_NODES, _MAX_NODES, _MAX_LEVEL_NODES = 7, 140, 500
 _OVERHEAD_M = 2.0
 
 
@@ -31,6 +31,7 @@ class Segments:
     sizes: Array  # [S] nodes
     centers: Array  # [S, 3]
     normals: Array  # [S, 3] mean of unit normals, so of length 1 where flat
+    spans: Array  # [S, 10], see spans.py
     is_floor: Array  # [S] bool, by geometry alone
     is_overhead: Array  # [S] bool: high up and facing down
     borders: Array  # [B, 2] segments that touch
@@ -49,7 +50,7 @@ def segment(surfels: Surfels, ground: Ground) -> Segments:
     node_of_surfel = surfels.coarse_groups(NODE_M)
     nodes = surfels.merged(node_of_surfel)
     heights_m = ground.heights_m(nodes.points)
-    on_floor = (heights_m < _ON_GROUND_M) & ((nodes.normals[:, 2] > 0.5) | (heights_m < _ON_GROUND_M / 2))
+    on_floor = heights_m < ground.roughness_m
     overhead = (heights_m > _OVERHEAD_M) & (nodes.normals[:, 2] < -0.9)
     links = _links(nodes.points)
     contrasts = _contrasts(nodes, links)
@@ -72,6 +73,7 @@ def segment(surfels: Surfels, ground: Ground) -> Segments:
         sizes,
         group_means(of_node, nodes.points),
         group_means(of_node, nodes.normals),
+        join_spans(of_node, spans_of(nodes.points)),
         is_floor,
         is_overhead,
         np.column_stack(np.divmod(keys, len(sizes))),

@@ -11,10 +11,11 @@ import numpy as np
 from sage_nav.geometry import Array
 from sage_nav.mapping.classes import Classes
 from sage_nav.mapping.segments import NODE_AREA_M2, Segments
+from sage_nav.mapping.spans import extents_m, join_spans
 from sage_nav.mapping.surfels import components, group_means, unit
 
 _WALL_AREA_M2 = 0.25
-_CLEAR_LEAD = 0.04  # cosine by which a thing must beat "wall"
+_CLEAR_LEAD = 4.0  # logits by which a thing must beat "wall"
 _SEAMLESS = 0.25
 
 
@@ -22,11 +23,15 @@ def find_structure(segments: Segments, embeddings: Array, classes: Classes) -> t
     """[S] whether each segment is structure, and [S] whether it is wall."""
     surfaces = _upright_planes(segments, _SEAMLESS)
     large = (np.bincount(surfaces, segments.sizes) * NODE_AREA_M2 > _WALL_AREA_M2)[surfaces]
-    own_lead = classes.lead_over_structure(embeddings)
-    surface_lead = classes.lead_over_structure(unit(group_means(surfaces, embeddings, segments.sizes)))
+    logits = classes.logits_of_parts(embeddings, extents_m(segments.spans))
+    surface_logits = classes.logits_of_parts(
+        unit(group_means(surfaces, embeddings, segments.sizes)),
+        extents_m(join_spans(surfaces, segments.spans)),
+    )
+    own_lead, surface_lead = classes.lead_over_structure(logits), classes.lead_over_structure(surface_logits)
     plain = np.where(large, (own_lead + surface_lead[surfaces]) / 2 < _CLEAR_LEAD, own_lead < 0)
     is_wall = _is_upright(segments) & plain & (large | embeddings.any(axis=1))
-    bare_floor = segments.is_floor & (classes.share_of(embeddings, "rug") < 0.5)
+    bare_floor = segments.is_floor & (classes.share_of(logits, "rug") < 0.5)
     return is_wall | bare_floor | segments.is_overhead, is_wall
 
 

@@ -23,7 +23,6 @@ _FEWEST_TILES = 60
 @dataclass(frozen=True)
 class Survey:
     frames: Sequence[Frame]
-    tolerance_m: float
     surfels: Surfels
     ground: Ground
     segments: Segments
@@ -41,7 +40,7 @@ def survey(
     progress: Progress | None = None,
 ) -> Survey:
     surfels = fuse(frames, noise_m, progress)
-    ground = Ground(surfels, floor_z)
+    ground = Ground(surfels, tolerance_m(noise_m), floor_z)
     segments = segment(surfels, ground)
     sightings = find_sightings(segments.nodes, frames, tolerance_m(noise_m), progress)
     interest = _interest(segments)
@@ -49,11 +48,11 @@ def survey(
     tiles = choose_tiles(segments, sightings, interest, count)
     views = list(look(tiles, frames, encoder, "reading the views", progress))
     embeddings = pool_groups(views, sightings, segments.of_node, encoder)
-    return Survey(frames, tolerance_m(noise_m), surfels, ground, segments, sightings, views, embeddings)
+    return Survey(frames, surfels, ground, segments, sightings, views, embeddings)
 
 
 def _interest(segments: Segments) -> Array:
-    """[S] from 0 to 1. Floors, ceilings, wide flat pieces and crumbs need fewer looks."""
-    wide_and_flat = (np.linalg.norm(segments.normals, axis=1) > 0.98) & (segments.sizes > 80)
+    """[S] from 0 to 1. Floors, ceilings, wide flat pieces and stray crumbs need fewer looks."""
+    wide_and_flat = (np.linalg.norm(segments.normals, axis=1) > 0.95) & (segments.sizes > 60)
     kind = np.select([segments.is_floor | segments.is_overhead, wide_and_flat], [0.1, 0.3], 1.0)
-    return kind * np.minimum(segments.sizes / 20, 1)
+    return kind * np.minimum(segments.sizes / 7, 1) ** 2
