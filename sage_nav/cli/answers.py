@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sage_nav.cli.options import DEFAULT_ROBOT
 from sage_nav.cli.output import Fields
 from sage_nav.cli.requests import PlanRequest, QueryRequest, RunRequest, read_request
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, path_length
 from sage_nav.navigator import Answer, Guide
-from sage_nav.robots import load_robot
+from sage_nav.robots import RobotProfile, load_robot
 from sage_nav.scene import Region, SceneObject, load_map
 from sage_nav.settings import load_settings
+from sage_nav.userfiles import validate
 
 if TYPE_CHECKING:
     from sage_nav.sim import Drive
@@ -26,18 +28,21 @@ class Answerer:
     """Keeps what is slow to make (guides, a world) between the requests of a batch."""
 
     def __init__(self, map_name: str, settings_file: Path | None) -> None:
-        settings = load_settings(settings_file)
+        self._settings = load_settings(settings_file)
         self._scene = load_map(map_name)
-        self._guide_for = lru_cache(maxsize=4)(lambda robot: Guide(self._scene, robot, settings))
+        self._guide_for = lru_cache(maxsize=4)(self._make_guide)
         self._world_at = lru_cache(maxsize=1)(self._read_world)
+
+    def warm_up(self, robot: str, radius_m: float | None) -> None:
+        self._guide_for(robot, radius_m).warm_up()
 
     def query(self, options: Fields) -> Fields:
         request = read_request(QueryRequest, options)
-        return _ranking(self._guide_for(load_robot()).query(request.text, request.speaker))
+        return _ranking(self._guide_for(DEFAULT_ROBOT, None).query(request.text, request.speaker))
 
     def plan(self, options: Fields) -> Fields:
         request = read_request(PlanRequest, options)
-        guide = self._guide_for(request.profile())
+        guide = self._guide_for(request.robot, request.radius)
         if request.text is not None and request.to is None:
             answer = guide.plan(request.text, request.start, best=request.best, floor=request.floor)
         elif request.to is not None and request.text is None:
@@ -55,12 +60,18 @@ class Answerer:
         from sage_nav.sim import run_errand
 
         request = read_request(RunRequest, options)
-        guide = self._guide_for(request.profile())
+        guide = self._guide_for(request.robot, request.radius)
         world = self._world_at(request.world) if request.world else None
         drive = run_errand(
             guide, request.text, request.start, world=world, best=request.best, seed=request.seed
         )
         return drive_fields(drive) | {"world": str(request.world or "map")}
+
+    def _make_guide(self, robot: str, radius_m: float | None) -> Guide:
+        profile = load_robot(robot)
+        if radius_m is not None:
+            profile = validate(RobotProfile, dict(profile) | {"radius_m": radius_m}, "--radius")
+        return Guide(self._scene, profile, self._settings)
 
     def _read_world(self, path: Path) -> World:
         """With the up axis and the scale that it was imported with."""

@@ -42,7 +42,7 @@ def query(
 ) -> int:
     """Rank the things that the words may mean."""
     given = {"text": text, "from": speaker}
-    return _serve(lambda: _open(map_name, settings).query, given, _ranking_lines, as_json)
+    return _serve(lambda: _open(map_name, settings, given).query, given, _ranking_lines, as_json)
 
 
 def plan(
@@ -50,7 +50,7 @@ def plan(
     text: options.TextOrGoal = None,
     start: options.Start = None,
     to: Annotated[str | None, Option(metavar="X,Y", help="A point to go to, in place of TEXT.")] = None,
-    robot: options.Robot = "diff_drive",
+    robot: options.Robot = options.DEFAULT_ROBOT,
     radius: options.Radius = None,
     floor: options.Floor = 0,
     best: options.Best = False,
@@ -67,7 +67,7 @@ def plan(
         "floor": floor,
         "best": best,
     }
-    return _serve(lambda: _open(map_name, settings).plan, given, _path_lines, as_json)
+    return _serve(lambda: _open(map_name, settings, given).plan, given, _path_lines, as_json)
 
 
 def run(
@@ -78,7 +78,7 @@ def run(
         Path | None,
         Option("--world", metavar="WORLD", help="A mesh world for physics and sensors; by default the map."),
     ] = None,
-    robot: options.Robot = "diff_drive",
+    robot: options.Robot = options.DEFAULT_ROBOT,
     radius: options.Radius = None,
     best: options.Best = False,
     seed: Annotated[int, Option(metavar="N", help="Seeds the noise of the sensors.")] = 0,
@@ -95,13 +95,16 @@ def run(
         "best": best,
         "seed": seed,
     }
-    return _serve(lambda: _open(map_name, settings).run, given, drive_lines, as_json)
+    return _serve(lambda: _open(map_name, settings, given).run, given, drive_lines, as_json)
 
 
-def _open(map_name: str, settings: Path | None) -> Answerer:
+def _open(map_name: str, settings: Path | None, given: Fields) -> Answerer:
     from sage_nav.cli.answers import Answerer
 
-    return Answerer(map_name, settings)
+    answerer = Answerer(map_name, settings)
+    if given["text"] == "-" and "robot" in given:  # so that the first path of a batch is as quick as the rest
+        answerer.warm_up(given["robot"], given["radius"])
+    return answerer
 
 
 def _serve(prepare: Callable[[], _Handler], given: Fields, lines: Lines, as_json: bool) -> int:
@@ -140,7 +143,9 @@ def _stated(value: object) -> str:
         return ", ".join(
             f"{name}: {_stated(part)}" for name, part in value.items() if part and (name, part) != ("rank", 1)
         )
-    return f"[{'; '.join(map(_stated, value))}]" if isinstance(value, list) else str(value)
+    if isinstance(value, list):
+        return f"[{'; '.join(map(_stated, value))}]"
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _ranking_lines(fields: Fields) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+DEFAULT_ROBOT = "diff_drive"
 _POSE = "X,Y[,YAW]"
 _BATCH = "- reads one request a line from standard input."
 

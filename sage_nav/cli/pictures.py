@@ -22,7 +22,7 @@ def render(
     ] = None,
     pitch: Annotated[float | None, Option(metavar="RAD", help="Of the camera; positive looks up.")] = None,
     size: Annotated[str, Option(metavar="W,H", help="In pixels.")] = "640,480",
-    robot: options.Robot = "diff_drive",
+    robot: options.Robot = options.DEFAULT_ROBOT,
     floor: options.Floor = 0,
     settings_file: options.SettingsFile = None,
     as_json: options.Json = False,

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Pose2D
-from sage_nav.robots import CameraMount, RobotProfile, load_robot
+from sage_nav.robots import CameraMount, load_robot
 from sage_nav.userfiles import StrictModel, validate
 
 MAX_LINE_BYTES = 65_536
@@ -19,24 +19,23 @@ _LARGEST_NUMBER = 1e7
 _Request = TypeVar("_Request", bound=StrictModel)
 
 
-def _numbers(form: str, *counts: int) -> BeforeValidator:
+def _numbers(usage: str, *counts: int) -> BeforeValidator:
     """Reads "1,2" from the command line, and [1, 2] from JSON."""
 
     def read(value: Any) -> list[float]:
+        parts = value if isinstance(value, list) else str(value).strip("[]() ").split(",")
         try:
-            numbers = [
-                float(part) for part in (value.strip("[]() ").split(",") if isinstance(value, str) else value)
-            ]
+            numbers = [float(part) for part in parts]
         except (TypeError, ValueError, OverflowError):
             numbers = []
         if len(numbers) not in counts or not all(abs(number) <= _LARGEST_NUMBER for number in numbers):
-            raise ValueError(f"give {form} as finite numbers with commas between them, not {value!r:.60}")
+            raise BadInput(f"write {usage} as finite numbers with commas between them, not {value!r:.60}")
         return numbers
 
     return BeforeValidator(read)
 
 
-_Pose = Annotated[Pose2D, _numbers("X,Y or X,Y,YAW", 2, 3)]
+_Pose = Annotated[Pose2D, _numbers("--from X,Y[,YAW]", 2, 3)]
 _Pixels = Annotated[int, Field(ge=1, le=8192)]
 
 
@@ -53,16 +52,10 @@ class _RobotRequest(StrictModel):
     robot: str
     radius: float | None = None
 
-    def profile(self) -> RobotProfile:
-        robot = load_robot(self.robot)
-        if self.radius is None:
-            return robot
-        return validate(RobotProfile, dict(robot) | {"radius_m": self.radius}, "--radius")
-
 
 class PlanRequest(_RobotRequest):
     text: str | None = None
-    to: Annotated[tuple[float, float], _numbers("X,Y", 2)] | None = None
+    to: Annotated[tuple[float, float], _numbers("--to X,Y", 2)] | None = None
     floor: int = Field(ge=0)
     best: bool
 
@@ -75,7 +68,7 @@ class RunRequest(_RobotRequest):
 
 
 class RenderRequest(_RobotRequest):
-    size: Annotated[tuple[_Pixels, _Pixels], _numbers("WIDTH,HEIGHT", 2)]
+    size: Annotated[tuple[_Pixels, _Pixels], _numbers("--size W,H", 2)]
     floor: int = Field(ge=0)
     height: float | None = None
     pitch: float | None = None
@@ -88,13 +81,16 @@ class RenderRequest(_RobotRequest):
             "pitch_rad": self.pitch,
         }
         return read_request(
-            CameraMount, dict(self.profile().camera) | {k: v for k, v in changes.items() if v is not None}
+            CameraMount,
+            dict(load_robot(self.robot).camera) | {k: v for k, v in changes.items() if v is not None},
         )
 
 
 class BuildRequest(StrictModel):
     holdout: int = Field(ge=0)
-    intrinsics: Annotated[tuple[float, float, float, float], _numbers("FX,FY,CX,CY", 4)] | None = None
+    intrinsics: (
+        Annotated[tuple[float, float, float, float], _numbers("--intrinsics FX,FY,CX,CY", 4)] | None
+    ) = None
     depth_scale: float | None = Field(None, gt=0, alias="depth-scale")
 
 

@@ -7,7 +7,9 @@ Cells climb to their peak, and peaks join unless the saddle between them is shap
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -23,29 +25,43 @@ _WIDEST_OPENING_M = 2.0
 _NARROWEST_ROOM_M = 0.85
 _SMALLEST_ROOM_M2 = 1.8
 _LEAST_SEEN_FLOOR_M2 = 0.7
+_LARGEST_GLIMPSE_M2 = 4.0
+_LARGEST_SPECK_M2 = 0.25
 
 
 def find_rooms(grid: FloorGrid, partitions: Sequence[SceneObject] = ()) -> list[Array]:
     """The outline [K, 2] of each room, largest first. Only walls and partitions part rooms."""
     cell_m = grid.frame.resolution_m
-    seen_floor = ~np.isnan(grid.floor_z) & ~grid.wall
+    floor = ~np.isnan(grid.floor_z) & ~grid.wall
+    seen = floor | grid.wall | np.isfinite(grid.obstacle_m)
     walls = mended_walls(_with_partitions(grid, partitions), cell_m)
-    seen = seen_floor | grid.wall | np.isfinite(grid.obstacle_m)
-    indoors = close_gaps(seen, _UNSEEN_GAP_M / cell_m)
-    dividers = walls | thresholds(walls, seen, cell_m)
-    width_m = 2 * cell_m * ndimage.distance_transform_edt(np.pad(~dividers, 1))[1:-1, 1:-1] - cell_m
-    basins, peaks_m = _climb(width_m, ndimage.binary_fill_holes(indoors) & ~walls)
-    rooms = _join_basins(basins, peaks_m, width_m, cell_m)
+    width_m = _free_width(walls | thresholds(walls, seen, cell_m)) * cell_m
+    indoors = _indoors(seen, floor, cell_m)
+    basins, peaks_m = _climb(width_m, indoors & ~walls)
 
-    seen_m2 = np.bincount(rooms[seen_floor], minlength=rooms.max() + 1) * cell_m**2
-    outlines = [
-        _outline(rooms[box] == room, box, grid.frame)
-        for room, box in enumerate(ndimage.find_objects(rooms), start=1)
-        if box
-        and seen_m2[room] >= _LEAST_SEEN_FLOOR_M2
-        and width_m[box][rooms[box] == room].max() >= _NARROWEST_ROOM_M
-    ]
+    frontier = indoors & ~ndimage.binary_erosion(indoors)
+    tallies = [np.bincount(basins[mask], minlength=len(peaks_m)) for mask in (indoors, floor, frontier)]
+    measures = np.column_stack([peaks_m, *tallies]) * (1, cell_m**2, cell_m**2, cell_m)
+    spaces = [_Space(*row) for row in measures.tolist()]
+    saddles = [(a, b, float(width_m.flat[cell])) for a, b, cell in highest_contacts(basins, width_m)]
+    rooms = _join_spaces(spaces, saddles)[basins]
+
+    boxes = enumerate(ndimage.find_objects(rooms), start=1)
+    outlines = [_outline(rooms[box] == room, box, grid.frame) for room, box in boxes if box]
     return [np.array(shape.exterior.coords[:-1]) for shape in sorted(outlines, key=lambda shape: -shape.area)]
+
+
+def _free_width(blocked: Array) -> Array:
+    """In cells, the diameter of the clear disc around each cell."""
+    return 2 * ndimage.distance_transform_edt(np.pad(~blocked, 1))[1:-1, 1:-1] - 1
+
+
+def _indoors(seen: Array, floor: Array, cell_m: float) -> Array:
+    """What was seen and the gaps in it, without the specks that a sensor catches through windows."""
+    patches, _ = ndimage.label(seen, np.ones((3, 3)))
+    kept = np.bincount(patches.ravel(), floor.ravel()) > 0
+    kept |= np.bincount(patches.ravel()) * cell_m**2 > _LARGEST_SPECK_M2
+    return ndimage.binary_fill_holes(close_gaps(seen & kept[patches], _UNSEEN_GAP_M / cell_m))
 
 
 def _with_partitions(grid: FloorGrid, partitions: Sequence[SceneObject]) -> Array:
@@ -92,27 +108,35 @@ def highest_contacts(labels: Array, height: Array) -> list[tuple[int, int, int]]
     return [(a, b, cell) for a, b, cell in np.hstack([pairs, lower])[first].tolist()]
 
 
-def _join_basins(basins: Array, peaks_m: Array, width_m: Array, cell_m: float) -> Array:
-    """Number each cell by its room. Wide saddles go first, so a doorway is judged between whole spaces."""
-    saddles = [(a, b, float(width_m.flat[cell])) for a, b, cell in highest_contacts(basins, width_m)]
-    spaces = DisjointSet(range(len(peaks_m)))
-    widest_m, area_m2 = peaks_m.tolist(), (np.bincount(basins.ravel()) * cell_m**2).tolist()
-    for joining_nooks in (False, True):
+class _Space(NamedTuple):
+    widest_m: float
+    area_m2: float
+    floor_m2: float  # that was seen
+    frontier_m: float  # of its edge where the scan ends, with no wall
+
+    def joined(self, other: _Space) -> _Space:
+        return _Space(max(self.widest_m, other.widest_m), *map(operator.add, self[1:], other[1:]))
+
+    def is_annex(self) -> bool:
+        """Whether this is a nook, or a glimpse past a room's end, and so no room by itself."""
+        glimpsed = self.area_m2 < _LARGEST_GLIMPSE_M2 and self.frontier_m > math.sqrt(self.area_m2)
+        return glimpsed or self.area_m2 < _SMALLEST_ROOM_M2 or self.widest_m < _NARROWEST_ROOM_M
+
+
+def _join_spaces(spaces: list[_Space], saddles: list[tuple[int, int, float]]) -> Array:
+    """Each space's room number, or 0. Wide saddles go first, so a doorway is judged between whole spaces."""
+    groups, whole = DisjointSet(range(len(spaces))), list(spaces)
+    for annexing in (False, True):
         for first, second, saddle_m in saddles:
-            a, b = spaces[first], spaces[second]
-            if joining_nooks:
-                join = (
-                    min(area_m2[a], area_m2[b]) < _SMALLEST_ROOM_M2
-                    or min(widest_m[a], widest_m[b]) < _NARROWEST_ROOM_M
-                )
+            a, b = whole[groups[first]], whole[groups[second]]
+            if annexing:  # but not what lies beyond a window, where no floor is seen
+                join = any(space.is_annex() for space in (a, b)) and min(a.floor_m2, b.floor_m2) > 0
             else:
-                join = not _is_doorway(saddle_m, *sorted((widest_m[a], widest_m[b])))
-            if join and spaces.merge(a, b):
-                widest_m[spaces[a]], area_m2[spaces[a]] = (
-                    max(widest_m[a], widest_m[b]),
-                    area_m2[a] + area_m2[b],
-                )
-    return np.array([spaces[basin] for basin in range(len(peaks_m))])[basins]
+                join = not _is_doorway(saddle_m, *sorted((a.widest_m, b.widest_m)))
+            if join and groups.merge(first, second):
+                whole[groups[first]] = a.joined(b)
+    is_room = [s.floor_m2 >= _LEAST_SEEN_FLOOR_M2 and s.widest_m >= _NARROWEST_ROOM_M for s in whole]
+    return np.array([groups[space] * is_room[groups[space]] for space in range(len(spaces))])
 
 
 def _is_doorway(gap_m: float, narrower_side_m: float, wider_side_m: float) -> bool:

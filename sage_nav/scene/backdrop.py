@@ -28,7 +28,8 @@ def grid_from_above(grid: FloorGrid) -> Array:
 def walls_from_above(grid: FloorGrid) -> Array:
     """[rows, cols, 4] RGBA, transparent but for the walls."""
     rgba = np.full((*grid.frame.shape, 4), (*_WALL, 0), np.uint8)
-    rgba[grid.wall, 3] = 255
+    between_faces = ndimage.grey_closing(grid.wall, size=5) & (grid.cells(load_robot()) != FREE)
+    rgba[grid.wall | between_faces, 3] = 255
     return rgba
 
 
@@ -45,7 +46,7 @@ def gaussians_from_above(gaussians: Gaussians, floor_z: float, view: GridFrame) 
     top = np.full(rows * cols, -1.0, heights.dtype)
     np.maximum.at(top, index, heights)
     # Where a surface's Gaussians miss a cell, what lies under it must not show through.
-    top = ndimage.grey_closing(top.reshape(frame.shape), size=3).ravel()
+    top = ndimage.grey_closing(top.reshape(frame.shape), size=5).ravel()
     on_top = heights > top[index] - _SKIN_M
     counts = np.bincount(index[on_top], minlength=top.size)
     sums = [

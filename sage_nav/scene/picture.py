@@ -60,7 +60,8 @@ def draw_map(scene: SceneMap, routes: Sequence[Route] = (), floor: int = 0) -> I
         canvas.polygon(
             outline, (*(item.color or _INK), 0 if scene.gaussians else 50), (*_INK, 130), width_px=1
         )
-    for (path, _), color in zip(routes, cycle(_ROUTE_COLORS)):
+    # The last goes first, so that where one route starts from another's end, that end shows.
+    for (path, _), color in reversed(list(zip(routes, cycle(_ROUTE_COLORS)))):
         canvas.route(path[:, :2], color)
     _label_regions(canvas, regions)
     _label_objects(canvas, objects)

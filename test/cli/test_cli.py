@@ -1,5 +1,6 @@
 """The program as a user runs it, on a two-room Nav2 map with labels."""
 
+import dataclasses
 import io
 import json
 import math
@@ -12,9 +13,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sage_nav.cli import main
+import sage_nav.scene
+from sage_nav.cli import main, tour
 from sage_nav.mapping.assemble import assemble_map
-from sage_nav.scene import save_map
+from sage_nav.scene import load_map, save_map
 from sage_nav.splats import Gaussians, sh_from_colors
 
 OBJECTS = [
@@ -169,15 +171,31 @@ def test_users_text_reaches_the_terminal_as_text(flat, capsys):
     assert printed.out == "" and r"\x1b[2J[/bold]" in printed.err
 
 
-def test_render_shows_what_is_ahead(cli, tmp_path):
+def two_blobs():
+    """Red to the east and green to the west."""
     means, colors = np.float32([(2, 0, 0.45), (-2, 0, 0.45)]), np.eye(2, 3)
-    gaussians = Gaussians(means, np.eye(2, 4), np.full((2, 3), 0.2), np.ones(2), sh_from_colors(colors))
-    save_map(assemble_map([], [], gaussians=gaussians), tmp_path / "map")
+    return Gaussians(means, np.eye(2, 4), np.full((2, 3), 0.2), np.ones(2), sh_from_colors(colors))
+
+
+def test_render_shows_what_is_ahead(cli, tmp_path):
+    save_map(assemble_map([], [], gaussians=two_blobs()), tmp_path / "map")
     status, _ = cli(
         "render", tmp_path / "map", "--from", "0,0,3.14", "--size", "64,48", "-o", tmp_path / "a.png"
     )
     red, green, _ = Image.open(tmp_path / "a.png").getpixel((32, 24))
     assert status == 0 and green > 200 and red < 30
+
+
+def test_demo_drives_and_leaves_its_pictures(cli, flat, tmp_path, monkeypatch):
+    furnished = dataclasses.replace(load_map(flat), read_gaussians=two_blobs)
+    monkeypatch.setattr(sage_nav.scene, "load_map", {"demo": furnished}.get)
+    monkeypatch.setattr(tour, "INSTRUCTIONS", ("go to the sofa", "go to the bed"))
+    monkeypatch.setattr(tour, "_FRAMES_PER_ERRAND", 2)
+    status, answer = cli("demo", "-o", tmp_path / "out")
+    first, second = answer["errands"]
+    assert (status, first["trajectory"][-1]) == (0, pytest.approx(second["trajectory"][0], abs=1e-4))
+    assert Image.open(tmp_path / "out/routes.png").width > 1000
+    assert Image.open(tmp_path / "out/view.gif").is_animated
 
 
 def test_a_batch_answers_at_once_and_ends_quietly_on_ctrl_c():

@@ -72,6 +72,13 @@ def test_a_room_with_no_inner_walls_is_one_region(parts):
     assert len(assemble_map([], [grid]).regions) == 1
 
 
+def test_a_glimpse_through_a_door_is_no_room():
+    grid = floor_plan([(0, 0, 5, 4), (5.1, 1, 6.9, 2.8)], doors=[(5, 1.5, 5.1, 2.4)])
+    assert len(assemble_map([], [grid]).regions) == 2
+    grid.wall[:, grid.frame.cell_of((5.12, 0))[1] :] = False
+    assert len(assemble_map([], [grid]).regions) == 1
+
+
 def test_stubs_or_partitions_that_face_each_other_part_an_open_plan():
     halves = [(0, 0, 5, 6), (5.1, 0, 9, 6)]
     stubs = assemble_map([], [floor_plan(halves, doors=[(5, 1, 5.1, 5)])])

@@ -14,6 +14,12 @@ from sage_nav.scene import FREE, OCCUPIED, UNSEEN
 )
 def test_free_cells_depend_on_the_robot(grid, height_m, max_step_m, expected):
     grid.floor_z[20:25, 10:15] = 0.1
-    robot = RobotProfile(name="test", radius_m=0.2, height_m=height_m, max_step_m=max_step_m)
+    robot = RobotProfile(
+        name="test", radius_m=0.2, height_m=height_m, max_step_m=max_step_m, min_overhead_m=0
+    )
     open_floor, under_shelf, wall, unseen, step = (15, 40), (7, 25), (15, 0), (35, 50), (20, 12)
     assert [grid.cells(robot)[cell] for cell in (open_floor, under_shelf, wall, unseen, step)] == expected
+
+
+def test_by_default_a_low_robot_stays_out_from_under_things(grid):
+    assert grid.cells(RobotProfile(name="test", radius_m=0.2, height_m=0.05))[7, 25] == OCCUPIED
