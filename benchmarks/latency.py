@@ -31,6 +31,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import scipy.linalg
 
 from sage_nav.geometry import GridFrame, Pose2D
 from sage_nav.grounding import Grounder
@@ -100,12 +101,16 @@ def _floor(side: int, objects: Sequence[SceneObject]) -> FloorGrid:
 
 def seen_from_pixels(scene: SceneMap, rng: np.random.Generator) -> SceneMap:
     encoder, phrases = Encoder(Settings().encoder), vocabulary().phrases()
-    labels = encoder.embed_texts([thing.label for thing in scene.objects])
-    looks = 0.3 * labels + rng.normal(size=labels.shape) / math.sqrt(encoder.size)
-    looks = (looks / np.linalg.norm(looks, axis=1, keepdims=True)).astype(np.float32)
-    embeddings = Embeddings(
-        encoder.name, looks, phrases, encoder.embed_texts(phrases), np.eye(encoder.size, 32)
+    texts, labels = (
+        encoder.embed_texts(phrases),
+        encoder.embed_texts([thing.label for thing in scene.objects]),
     )
+    # As with real images, a cosine of about 0.12 with the right text and 0.06 with the others.
+    unrelated = scipy.linalg.null_space(texts)
+    noise = rng.normal(size=(len(labels), unrelated.shape[1])) @ unrelated.T / math.sqrt(unrelated.shape[1])
+    looks = 0.3 * labels - 0.22 * texts.mean(axis=0) + noise
+    looks = (looks / np.linalg.norm(looks, axis=1, keepdims=True)).astype(np.float32)
+    embeddings = Embeddings(encoder.name, looks, phrases, texts, np.eye(encoder.size, 32))
     objects = tuple(thing.model_copy(update={"confidence": 0.5}) for thing in scene.objects)
     return dataclasses.replace(scene, objects=objects, embeddings=embeddings)
 

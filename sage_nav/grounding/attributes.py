@@ -55,8 +55,8 @@ class Attributes:
         fits = [self._word_fit(word, rows) for word in _usual_forms(phrase)]
         return np.min(fits, axis=0) if fits else np.ones(len(rows))
 
-    def is_listed(self, word: str) -> bool:
-        return word in self._bearers
+    def knows(self, word: str) -> bool:
+        return word in self._bearers or word in vocabulary().attributes
 
     def _add(self, row: int, thing: SceneObject, in_label: list[str]) -> None:
         listed = [word for text in thing.attributes for word in _usual_forms(text)]

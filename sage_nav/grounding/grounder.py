@@ -17,6 +17,7 @@ from sage_nav.grounding.relations import Speaker, relation_fit
 from sage_nav.grounding.rooms import Rooms
 from sage_nav.language import Description, Relation, vocabulary
 from sage_nav.language.query import ANY_ROOM, ANY_THING
+from sage_nav.language.words import name_key, split_words
 from sage_nav.scene import Region, SceneMap, SceneObject
 from sage_nav.settings import Settings
 
@@ -118,6 +119,12 @@ class Grounder:
         scores = self._names.scores(phrase)
         if scores.max(initial=0) < EXACT and (row := self._names.with_id(phrase)) is not None:
             return (np.arange(len(scores)) == row).astype(float)
+        for word in self._listed_modifiers(place):  # "guest" + "chair" may be an attribute and a label
+            bare = self._names.scores(
+                " ".join(part for part in split_words(phrase) if name_key(part) != word)
+            )
+            bears_it = self._attributes.fit(word, np.arange(len(scores))) == 1
+            scores = np.maximum(scores, bare * bears_it)
         for word in filter(None, (place.region, *place.attributes)):  # "kitchen" + "table" may be a label
             scores[self._names.scores(f"{word} {phrase}") == EXACT] = EXACT
         if len(general := np.flatnonzero(scores == GENERAL)):
@@ -131,8 +138,8 @@ class Grounder:
         return scores
 
     def _listed_modifiers(self, place: Description) -> list[str]:
-        """Words of the name, such as "gaming" in "gaming chair", that the map lists as attributes."""
-        return sorted(filter(self._attributes.is_listed, read_name(place.object or "", False).modifiers))
+        """Words of the name, such as "gaming" in "gaming chair", that are known as attributes."""
+        return sorted(filter(self._attributes.knows, read_name(place.object or "", False).modifiers))
 
     def _rooms_named(self, place: Description) -> list[str]:
         """The region of an object: said outright, or in its name, as in "dining chair"."""

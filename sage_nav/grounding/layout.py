@@ -34,6 +34,7 @@ class Layout:
         self.things: tuple[SceneObject | Region, ...] = (*objects, *regions)
         self.object_count = len(objects)
         self.polygons = np.array([shapely.Polygon(region.polygon) for region in regions], dtype=object)
+        shapely.prepare(self.polygons)
         bounds = shapely.bounds(self.polygons).reshape(-1, 4)
         low, high = (np.pad(corner, ((0, 0), (0, 1))) for corner in (bounds[:, :2], bounds[:, 2:]))
         center = np.vstack([np.reshape([thing.center for thing in objects], (-1, 3)), (low + high) / 2])

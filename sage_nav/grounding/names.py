@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -18,6 +19,7 @@ EXACT, SYNONYM, KIND, PARTIAL = 1.0, 0.86, 0.75, 0.72
 # Below the threshold: offered as candidates, never chosen. A label that is too GENERAL ("table" for "dining
 # table") is chosen all the same where its room bears the phrase out.
 GENERAL, RESEMBLES = 0.45, 0.3
+_ADJECTIVE = re.compile(r"\w{3,}(ing|ed|ish|ful|ous|less|able|[^aeo]y)")
 
 
 @dataclass(frozen=True)
@@ -30,21 +32,23 @@ class Name:
     last_word: str
     modifiers: frozenset[str]
     entry: ObjectEntry | None
+    of_room: bool  # a "master bedroom" is a bedroom, whatever the modifier
 
-    @property
+    @cached_property
     def nouns(self) -> frozenset[str]:
         """The modifiers that may make it another thing; a colour or a room does not."""
         known = vocabulary()
         plain = {word for word in self.modifiers if word in known.attributes or is_room_word(word)}
         return self.modifiers - plain - self.tags
 
-    @property
+    @cached_property
     def tags(self) -> frozenset[str]:
         return frozenset(filter(_is_tag, self.modifiers))
 
 
 def is_room_word(word: str) -> bool:
-    return word == "room" or any(map(vocabulary().room_named, (word, f"{word} room")))
+    known = vocabulary()
+    return word == "room" or (any(map(known.room_named, (word, f"{word} room"))) and not known.is_thing(word))
 
 
 def _is_tag(word: str) -> bool:
@@ -68,7 +72,7 @@ def read_name(text: str, of_room: bool) -> Name:
         known.attributes.get(word) or name_key(word) for word in words[:start] + words[end:]
     )
     concept = name_key(named.label if named else head)
-    return Name(key, name_key(head), concept, singular(words[end - 1]), modifiers, entry)
+    return Name(key, name_key(head), concept, singular(words[end - 1]), modifiers, entry, of_room)
 
 
 def agreement(asked: Name, label: Name) -> float:
@@ -77,8 +81,10 @@ def agreement(asked: Name, label: Name) -> float:
     if asked.tags - label.tags:  # "room 12" is not any room
         return RESEMBLES
     head = _head_agreement(asked, label)
-    if asked.nouns - label.nouns:  # a "gaming chair" may be the "chair", but not the "folding chair"
-        return PARTIAL if head >= SYNONYM and not label.nouns else min(head, RESEMBLES)
+    if unmatched := asked.nouns - label.nouns:
+        # A "gaming chair" may be the "chair", though not the "folding chair"; a "flower bed" is no "bed".
+        describes = asked.of_room or all(map(_ADJECTIVE.fullmatch, unmatched))
+        return PARTIAL if head >= SYNONYM and describes and not label.nouns else min(head, RESEMBLES)
     if asked.modifiers - label.modifiers:
         return min(head, PARTIAL) if head >= SYNONYM else head * PARTIAL
     return min(head, KIND) if label.modifiers - asked.modifiers - label.tags - _describing(label) else head

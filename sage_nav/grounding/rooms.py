@@ -63,6 +63,6 @@ class Rooms:
         homes = [
             self._names.scores(room) >= 0.5
             for room, weight in (entry.rooms if entry else {}).items()
-            if weight >= 2
+            if weight > 1
         ]
         return np.append(np.any([np.zeros(self._count), *homes], axis=0), False)[self._layout.room[rows]]

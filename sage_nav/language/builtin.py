@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from sage_nav.language.grammar import Cursor, tokenize
 from sage_nav.language.itinerary import Itinerary
 from sage_nav.language.limits import read_constraint, read_negation
 from sage_nav.language.motions import read_bare_motion
+from sage_nav.language.nouns import read_noun_phrase
 from sage_nav.language.orders import read_order
 from sage_nav.language.query import Query, Step, check_instruction
 from sage_nav.language.remarks import read_bare_place, read_hint, read_question, read_remark, read_setting
 from sage_nav.language.spelling import corrected
 from sage_nav.language.stop import is_stop
 
+_MAX_LABEL_WORDS = 8
 _LINKS = ("filler", "request", "then", "and", "correction", "instead")
 _CLAUSE_OPENERS = ("negation", "verb", "it_is", "there_is", "constraint")
 
@@ -19,15 +23,38 @@ _CLAUSE_OPENERS = ("negation", "verb", "it_is", "there_is", "constraint")
 class BuiltinParser:
     """Needs no model and no map. Words that give no order move nothing."""
 
+    def __init__(self, labels: Iterable[str] = ()) -> None:
+        """A map's `labels` let it read "lost and found" or "check-in desk" as one name."""
+        self._labels = {tuple(words) for label in set(labels) if len(words := _words(label)[:-1]) > 1}
+
     def parse(self, text: str) -> Query:
         if is_stop(text):
             return Query(status="ok", steps=(Step(action="stop"),))
         check_instruction(text)
-        cursor = Cursor([corrected(word) for word in tokenize(text)])
+        cursor = Cursor(self._with_labels_joined(_words(text)))
         plan = Itinerary()
         while not cursor.done:
             _read_clause(cursor, plan)
         return plan.query()
+
+    def _with_labels_joined(self, words: list[str]) -> list[str]:
+        """A label that the grammar would take apart becomes one word, like an id."""
+        for start in range(len(words)):
+            for end in range(min(start + _MAX_LABEL_WORDS, len(words)), start + 1, -1):
+                if tuple(label := words[start:end]) in self._labels and not _reads_as_a_name(label):
+                    words[start:end] = ["_".join(filter(str.isalnum, label))]
+                    break
+        return words
+
+
+def _words(text: str) -> list[str]:
+    return [corrected(word) for word in tokenize(text)]
+
+
+def _reads_as_a_name(label: list[str]) -> bool:
+    cursor = Cursor(["the", *label])
+    place = read_noun_phrase(cursor)
+    return place is not None and cursor.done and not place.relations and place.floor is None
 
 
 def _read_clause(cursor: Cursor, plan: Itinerary) -> None:

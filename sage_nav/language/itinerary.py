@@ -61,7 +61,7 @@ class Itinerary:
         elif last and place.object and not last.object and self._is_one_errand(last, place, nearby):
             place = _within(place, _place_of(self.steps.pop()))
         elif last and place.object and last.object and nearby and not (place.region or place.relations):
-            place = related(place, Relation(type="near", anchors=(_place_of(last),)))
+            place = related(place, Relation(type="near", anchors=(_as_anchor(_place_of(last)),)))
         self.steps.append(Step(**dict(place), task=task))
         self.topic, self.after_then = place, False
 
@@ -76,7 +76,9 @@ class Itinerary:
         return Query(status="ok" if steps else "not_navigation", steps=steps, constraints=constraints)
 
     def _resolved(self, relation: Relation) -> Relation:
-        anchors = tuple(self.topic if anchor == IT else anchor for anchor in relation.anchors)
+        anchors = tuple(
+            _as_anchor(self.topic) if self.topic and anchor == IT else anchor for anchor in relation.anchors
+        )
         return relation.model_copy(update={"anchors": anchors})
 
     def _is_one_errand(self, room: Step, thing: Description, nearby: bool) -> bool:
@@ -88,6 +90,12 @@ class Itinerary:
 
 def _place_of(step: Step) -> Description:
     return Description(**{name: getattr(step, name) for name in Description.model_fields})
+
+
+def _as_anchor(place: Description) -> Description:
+    """Without anchors of anchors, so that a chain of "next to it" does not grow without end."""
+    shallow = [relation for relation in place.relations if not any(a.relations for a in relation.anchors)]
+    return changed(place, relations=tuple(shallow))
 
 
 def _merged(first: Description, second: Description) -> Description:

@@ -43,9 +43,9 @@ class Reply(StrictModel):
 class LlmParser:
     """Asks the model once, within a deadline; on any fault the built-in parser answers, with a notice."""
 
-    def __init__(self, settings: LlmSettings) -> None:
+    def __init__(self, settings: LlmSettings, builtin: BuiltinParser) -> None:
         self._settings = settings
-        self._builtin = BuiltinParser()
+        self._builtin = builtin
         self._cached_reply = lru_cache(maxsize=256)(self._reply_in_time)
 
     def parse(self, text: str) -> Query:

@@ -10,6 +10,7 @@ from sage_nav.language.lexicon import vocabulary
 from sage_nav.language.query import ANY_ROOM, ANY_THING, Description, Relation
 
 _MAX_NAME_WORDS = 4
+_MAX_LEAD_WORDS = 8  # "the far end of one of the"
 _NOT_IN_A_NAME = (
     "function_word", "and", "determiner", "relation", "lone_relation", "filler", "request", "then",
     "constraint", "negation", "floor", "numbered_floor", "relative", "instead", "correction",
@@ -19,7 +20,9 @@ _NOT_IN_A_NAME = (
 def read_noun_phrase(cursor: Cursor) -> Description | None:
     start = cursor.at
     determiner = None
-    while cursor.sees("determiner", "part") and not name_length(cursor) > 1:
+    while (
+        cursor.sees("determiner", "part") and name_length(cursor) < 2 and cursor.at < start + _MAX_LEAD_WORDS
+    ):
         determiner = cursor.take("determiner") or (cursor.take("part") and None)
     place = _read_adjectives(cursor, Description(any=determiner == "indefinite"))
     words = _read_name(cursor, after_determiner=cursor.at > start)
@@ -88,9 +91,11 @@ def _describes(cursor: Cursor, length: int) -> bool:
 
 
 def _read_name(cursor: Cursor, after_determiner: bool) -> list[str]:
-    start = cursor.at
-    while not cursor.done and cursor.at - start < 2 * _MAX_NAME_WORDS:
-        is_first, length = cursor.at == start, name_length(cursor)
+    words: list[str] = []
+    while not cursor.done and len(words) < 2 * _MAX_NAME_WORDS:
+        if words and name_length(cursor) < 2 and _describes(cursor, cursor.length("empty_adjective")):
+            cursor.take("empty_adjective")
+        start, is_first, length = cursor.at, not words, name_length(cursor)
         if length > 1 or (
             length and is_first and (after_determiner or not cursor.sees("request", "filler", "verb"))
         ):
@@ -99,7 +104,8 @@ def _read_name(cursor: Cursor, after_determiner: bool) -> list[str]:
             cursor.at += 1
         else:
             break
-    return cursor.words[start : cursor.at]
+        words += cursor.words[start : cursor.at]
+    return words
 
 
 def _is_name_word(cursor: Cursor, is_first: bool, after_determiner: bool) -> bool:

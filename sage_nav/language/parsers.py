@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from sage_nav.language.builtin import BuiltinParser
 from sage_nav.language.llm import LlmParser
 from sage_nav.language.query import Parser
 from sage_nav.settings import Settings
 
 
-def make_parser(settings: Settings) -> Parser:
+def make_parser(settings: Settings, labels: Iterable[str] = ()) -> Parser:
     """The LLM parser only if the settings name a model: a key in the environment sends nothing."""
-    return LlmParser(settings.llm) if settings.llm else BuiltinParser()
+    builtin = BuiltinParser(labels)
+    return LlmParser(settings.llm, builtin) if settings.llm else builtin

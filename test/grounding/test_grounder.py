@@ -52,7 +52,7 @@ THINGS = (
     thing("chair_1", 8, 5, attributes=("red", "wood")),
     thing("chair_2", 9, 5, attributes=("blue", "metal")),
     thing("chair_3", 10.6, 5, color=(30, 60, 200)),
-    thing("chair_4", 12.3, 5.5, attributes=("grey",)),
+    thing("chair_4", 12.3, 5.5, attributes=("grey", "guest")),
     thing("door_1", 12.01, 1, (0.1, 0.9, 2)),
     thing("door_2", 3, 0, (0.9, 0.1, 2)),
     thing("bed_1", 15, 5, (1.8, 2, 0.5)),
@@ -114,6 +114,8 @@ def ask(grounder, phrase, speaker=None):
         ("the blue chair", "ambiguous"),
         ("the oak chair", "chair_1"),
         ("the navy sofa", "sofa"),
+        ("the fluffy L-shaped couch", "sofa"),
+        ("the guest chair", "chair_4"),
         ("the stool", "yellow_stool"),
         ("the yellow seat", "yellow_stool"),
         ("the black piano", "piano"),
@@ -147,7 +149,9 @@ def test_targets(flat, phrase, expected):
 @pytest.mark.parametrize(
     "phrase",
     ["the coffee machine", "the bat", "the bet", "the pool table", "the wheelchair", "the piano bench",
-     "the fax machine", "the spatula", "the dog", "the garage", "the purple chair", "the red sofa", "chair 9",
+     "the fax machine", "the flower bed", "the toilet seat", "the chain",
+     "the spatula", "the dog", "the garage", "the purple chair", "the red sofa", "chair 9",
+     "the fluffy red sofa",
      "the room with the aquarium", "the third nearest lamp", "the thing"],
 )  # fmt: skip
 def test_what_is_not_there_is_not_guessed(flat, phrase):

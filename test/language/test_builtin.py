@@ -155,6 +155,17 @@ def test_moves_and_turns(text, direction, distance_m, angle_deg):
     assert step.angle_rad == pytest.approx(angle_deg and math.radians(angle_deg))
 
 
+def test_labels_of_the_map_are_not_taken_apart():
+    parser = BuiltinParser(["Lost and Found", "check-in desk", "red chair"])
+    steps = parser.parse("go to lost and found, then the red chair by the check in desk").steps
+    assert [brief(step) for step in steps] == ["lost_and_found", "red chair near(check_in_desk)"]
+
+
+def test_anchors_do_not_pile_up():
+    query = parse("go to the sofa" + ", then the lamp between it and it" * 55)
+    assert len(brief(query.steps[-1])) < 200
+
+
 def test_the_subject_is_the_thing_carried_or_else_the_last_goal():
     assert parse("bring the book to the bed").subject.object == "book"
     assert parse("go to the sofa, then to the bed").subject.object == "bed"

@@ -47,4 +47,7 @@ others:
   clean: []
   dirty: [messy]
   broken: []
-  soft: [comfy, comfortable, cosy, cozy]
+  soft: [comfy, comfortable, cosy, cozy, plush]
+  ornate: [fancy, decorative]
+  shiny: [sleek, glossy]
+  transparent: [clear]

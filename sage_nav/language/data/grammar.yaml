@@ -172,7 +172,9 @@ part: >
   (pile|stack|piece|pair|set|row|bunch|couple|group|kind|sort) of
 empty_adjective: >
   nice | lovely | favorite | favourite | usual | same | other | very | pretty | beautiful | ugly | damn | good | own | only |
-  colored | coloured | shaped | looking | sized | single one | two | three | four
+  colored | coloured | shaped | looking | sized | two | three | four | (l|u) shaped | wall mounted | built in |
+  (king|queen) (size|sized) | (two|three|four|#) (seater|seat) | flat screen | flatscreen | single | double | main | plain |
+  simple | electric | free standing | freestanding
 pronoun: it | them | there | that one | this one | one
 stand_in: one | ones | thing | object | item
 any_room: room | rooms | area | space | zone | place | spot | house | home | apartment | building

@@ -89,7 +89,7 @@ wardrobe: {aka: [closet, armoire], is: [cabinet], in: {bedroom: 3}}
 dresser: {aka: [chest of drawers, bureau, commode], is: [drawer], in: {bedroom: 2}}
 drawer: {aka: [drawer unit], is: [furniture]}
 shelf: {aka: [shelving, shelving unit, shelf unit], is: [furniture]}
-bookshelf: {aka: [bookcase], is: [shelf], in: {office: 1, living room: 1, library: 1}}
+bookshelf: {aka: [bookcase], is: [shelf], in: {office: 1.5, living room: 1.5, library: 1.5}}
 shoe rack: {aka: [shoe cabinet, shoe shelf], is: [rack, furniture], in: {hallway: 3}}
 coat rack: {aka: [coat stand, hat stand, coat hook, hall tree], is: [rack, stand], in: {hallway: 3}}
 clothes rack: {aka: [clothes rail, garment rack], is: [rack], in: {shop: 2, bedroom: 1}}
@@ -224,7 +224,7 @@ toothbrush: {is: [brush], in: {bathroom: 2}}
 hair dryer: {aka: [blow dryer], is: [appliance], in: {bathroom: 1}}
 hand dryer: {is: [appliance], in: {bathroom: 3}}
 weighing scale: {aka: [scale, bathroom scale], in: {bathroom: 1}}
-tissue box: {aka: [tissue, box of tissues, kleenex], is: [box]}
+tissue box: {aka: [tissue, box of tissues, kleenex], is: [box], in: {bathroom: 1}}
 washing machine: {aka: [washer, clothes washer], is: [appliance], in: {laundry room: 5, bathroom: 1}}
 tumble dryer: {aka: [dryer, clothes dryer], is: [appliance], in: {laundry room: 4}}
 laundry basket: {aka: [hamper, laundry hamper], is: [basket], in: {laundry room: 2}}
@@ -237,7 +237,7 @@ robot vacuum: {aka: [roomba], is: [vacuum cleaner]}
 air purifier: {or: [humidifier, dehumidifier], is: [appliance]}
 broom: {in: {storage room: 1}}
 mop: {in: {storage room: 1}}
-spray bottle: {aka: [detergent], is: [bottle]}
+spray bottle: {aka: [detergent], is: [bottle], in: {laundry room: 1}}
 wet floor sign: {is: [sign]}
 
 # Electronics and office
@@ -325,7 +325,7 @@ balloon: {}
 playpen: {in: {nursery: 3}}
 stroller: {aka: [pram, pushchair, buggy]}
 pet bed: {aka: [dog bed, cat bed, dog basket]}
-pet bowl: {aka: [dog bowl, cat bowl], is: [bowl]}
+pet bowl: {aka: [dog bowl, cat bowl], is: [bowl], in: {kitchen: 1}}
 cat tree: {aka: [scratching post]}
 litter box: {aka: [litter tray]}
 cage: {aka: [birdcage]}
@@ -396,7 +396,7 @@ mri scanner: {aka: [ct scanner], is: [medical equipment], in: {ward: 3}}
 dental chair: {is: [chair, medical equipment], in: {ward: 3}}
 defibrillator: {aka: [aed], is: [medical equipment]}
 first aid kit: {aka: [first aid box]}
-pill bottle: {aka: [medicine, medication, pill], is: [bottle]}
+pill bottle: {aka: [medicine, medication, pill], is: [bottle], in: {ward: 1}}
 
 # Shop, warehouse and workshop
 checkout counter: {aka: [checkout], is: [counter], in: {shop: 5}}
