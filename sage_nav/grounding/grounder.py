@@ -57,58 +57,51 @@ class Grounder:
 
     def ground(self, step: Description, speaker: Pose2D | None = None, floor: int = 0) -> Grounding:
         """`speaker`, on `floor`, is whom "nearest" and "on the left" are measured from."""
-        listener = Speaker.at(speaker, floor, self._layout) if speaker else None
-        fitting, others = self._search(step, listener)
+        viewer = Speaker.at(speaker, floor, self._layout) if speaker else None
+        fitting, others = self._search(step, viewer)
         if step.any and len(fitting):
-            fitting = self._prefer_nearest(fitting, listener)
+            fitting = self._prefer_nearest(fitting, viewer)
         ties = np.count_nonzero(fitting.scores >= _TIE * fitting.scores.max(initial=0))
         status: Literal["ok", "ambiguous"] = "ok" if ties == 1 or step.any else "ambiguous"
-        return Grounding(status if ties else "not_found", self._ranked(fitting, others, listener))
+        return Grounding(status if ties else "not_found", self._ranked(fitting, others, viewer))
 
     def _search(self, place: Description, speaker: Speaker | None) -> tuple[Matches, Matches]:
         """The things that may be meant, and those that only resemble the description."""
         named = self._named(place)
-        others = named.where(named.scores < _IS_THE_THING)
-        rows, scores = (pool := named.where(named.scores >= _IS_THE_THING)).rows, pool.scores
-        possible = np.ones(len(rows), dtype=bool)
-        if not len(rows):
-            return pool, others
+        alike, pool = named.where(named.scores < _IS_THE_THING), named.where(named.scores >= _IS_THE_THING)
+        if not len(pool):
+            return pool, alike
+        scored, possible = self._scored(place, pool, speaker)
+        return scored.where(possible), alike.joined(scored.where(~possible))
+
+    def _scored(self, place: Description, pool: Matches, speaker: Speaker | None) -> tuple[Matches, Array]:
+        """The pool under all that is said besides the name, and which of it that does not rule out."""
+        rows, scores, possible = pool.rows, pool.scores.copy(), np.ones(len(pool), dtype=bool)
+        is_nameless = place.object is None and place.region in (None, ANY_ROOM)  # "the room with the piano"
         for word in (*place.attributes, *self._listed_modifiers(place)):
             fit = self._attribute_fit(word, place, rows)
-            scores, possible = scores * fit, possible & (fit > CONTRADICTED)
+            scores *= fit
+            possible &= fit > CONTRADICTED
         for room in self._rooms_named(place):
-            scores = scores * (_WRONG_ROOM + (1 - _WRONG_ROOM) * self._rooms.holding(room, rows))
-        is_any_room = place.object is None and place.region in (None, ANY_ROOM)
+            scores *= _factor(self._rooms.holding(room, rows), _WRONG_ROOM)
         if place.floor is not None:
-            on_floor = self._on_floor(place.floor, rows, speaker)
-            scores, possible = (
-                scores * np.where(on_floor, 1, _WRONG_FLOOR),
-                possible & (on_floor | (not is_any_room)),
-            )
+            fit = self._on_floor(place.floor, rows, speaker)
+            scores *= _factor(fit, _WRONG_FLOOR)
+            possible &= fit | (not is_nameless)
         for relation in sorted(place.relations, key=lambda relation: relation.type in SUPERLATIVES):
             fit = self._relation_fit(relation, Matches(rows, scores * possible), speaker)
-            # A relation is all that is known of "the room with the piano", and there may be no third chair.
-            decides = is_any_room or relation.rank > 1
-            scores = scores * (_WRONG_RELATION + (1 - _WRONG_RELATION) * fit)
-            possible &= (fit > 0) | (not decides)
-        ruled_out = Matches(
-            np.append(others.rows, rows[~possible]), np.append(others.scores, scores[~possible])
-        )
-        return Matches(rows, scores).where(possible), ruled_out
+            scores *= _factor(fit, _WRONG_RELATION)
+            possible &= (fit > 0) | (not is_nameless and relation.rank == 1)  # there may be no third chair
+        return Matches(rows, scores), possible
 
     def _named(self, place: Description) -> Matches:
         """Every row that the noun fits at all. A "closet" or an "atelier" may be an object or a region."""
         phrase = place.object or place.region or ANY_ROOM
-        regions = self._rooms.named(phrase)
-        region_is_named = regions.max(initial=0) >= _IS_THE_THING
-        objects = np.zeros(self._layout.object_count)
-        if place.object or (not region_is_named and vocabulary().is_thing(phrase)):
-            objects = self._object_scores(place, phrase, region_is_named)
-        if (
-            place.object
-            and objects.max(initial=0) >= _IS_THE_THING
-            and (vocabulary().is_thing(phrase) or objects.max() >= regions.max(initial=0))
-        ):
+        regions, objects = self._rooms.named(phrase), np.zeros(self._layout.object_count)
+        best_region, is_thing = regions.max(initial=0), vocabulary().is_thing(phrase)
+        if place.object or (is_thing and best_region < _IS_THE_THING):
+            objects = self._object_scores(place, phrase, region_is_named=best_region >= _IS_THE_THING)
+        if objects.max(initial=0) >= max(_IS_THE_THING, 0 if is_thing else best_region):
             regions = np.zeros_like(regions)
         scores = np.concatenate([objects, regions])
         return Matches(np.flatnonzero(scores), scores[scores > 0])
@@ -120,9 +113,8 @@ class Grounder:
         if scores.max(initial=0) < EXACT and (row := self._names.with_id(phrase)) is not None:
             return (np.arange(len(scores)) == row).astype(float)
         for word in self._listed_modifiers(place):  # "guest" + "chair" may be an attribute and a label
-            bare = self._names.scores(
-                " ".join(part for part in split_words(phrase) if name_key(part) != word)
-            )
+            rest = [part for part in split_words(phrase) if name_key(part) != word]
+            bare = self._names.scores(" ".join(rest))
             bears_it = self._attributes.fit(word, np.arange(len(scores))) == 1
             scores = np.maximum(scores, bare * bears_it)
         for word in filter(None, (place.region, *place.attributes)):  # "kitchen" + "table" may be a label
@@ -211,6 +203,10 @@ class Grounder:
         elsewhere = self._layout.floor[rows] != (speaker.floor if speaker else 0)
         best = np.lexsort((distance_m, elsewhere, -scores))[:MAX_CANDIDATES]
         return tuple(Candidate(self._layout.things[rows[at]], round(float(scores[at]), 4)) for at in best)
+
+
+def _factor(fit: Array, least: float) -> Array:
+    return least + (1 - least) * fit
 
 
 def _rivals(scores: Array, at_least: int) -> Array:

@@ -27,6 +27,9 @@ class Matches:
     def where(self, mask: Array) -> Matches:
         return Matches(self.rows[mask], self.scores[mask])
 
+    def joined(self, other: Matches) -> Matches:
+        return Matches(np.append(self.rows, other.rows), np.append(self.scores, other.scores))
+
 
 class Layout:
     def __init__(self, scene: SceneMap) -> None:
