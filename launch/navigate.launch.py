@@ -18,7 +18,6 @@ def start_nodes(context: LaunchContext) -> list[Action]:
             name=f"sage_{node.executable}",
             namespace=bringup.namespace,
             parameters=[*bringup.params_files, node.parameters],
-            remappings=list(bringup.remappings.items()),
             additional_env=bringup.environment,
             output="screen",
             on_exit=Shutdown(reason=f"the {node.executable} ended"),

@@ -13,6 +13,10 @@ from pathlib import Path
 
 from sage_nav.errors import BadInput
 
+# A real base may be listening to `cmd_vel`, and a real Nav2 may be serving `follow_path`.
+SIM_COMMAND_TOPIC = "sim/cmd_vel"
+SIM_FOLLOW_PATH = "sim/follow_path"
+
 ARGUMENTS = {
     "map": "A map folder, or 'demo'. Default: SAGE_NAV_MAP, else the demo home in the built-in simulator",
     "robot": "A profile's name or file. Default: SAGE_NAV_ROBOT, else diff_drive in a simulator",
@@ -52,7 +56,6 @@ class Bringup:
     nodes: list[NodeChoice]
     namespace: str
     params_files: list[str]
-    remappings: dict[str, str] = field(default_factory=dict)
     environment: dict[str, str] = field(default_factory=dict)
 
 
@@ -91,20 +94,21 @@ def _in_simulator(given: Mapping[str, str]) -> Bringup:
     simulated = on_map | {"world": _path(given["world"])}
     if given["start"]:
         simulated["start"] = _start(given["start"])
-    nodes = [NodeChoice("simulator", simulated), NodeChoice("navigator", on_map)]
+    nodes = [NodeChoice("simulator", simulated)]
     notice = (
         f"Starting {given['map']} in the built-in simulator."
         if given["map"]
         else "No map was given: starting the demo home in the built-in simulator."
     )
     if given["nav2"] == "false":
-        remappings = {}
-        notice += " Paths go to the Nav2 on this computer, which must send its velocities to sim/cmd_vel."
+        nodes += [NodeChoice("navigator", on_map)]
+        notice += f" Paths go to the Nav2 on this computer, which must publish on {SIM_COMMAND_TOPIC}."
     else:
-        remappings = {"follow_path": "sim/follow_path"}
+        nodes += [NodeChoice("navigator", on_map | {"follow_path_action": SIM_FOLLOW_PATH})]
         nodes += [NodeChoice("localizer", on_map), NodeChoice("follower", on_robot)]
-    params_files = _params_files(given["params_file"])
-    return Bringup(notice, nodes, given["namespace"], params_files, remappings, _THIS_COMPUTER_ONLY)
+    return Bringup(
+        notice, nodes, given["namespace"], _params_files(given["params_file"]), _THIS_COMPUTER_ONLY
+    )
 
 
 def _choice(name: str, text: str) -> str:

@@ -24,9 +24,9 @@ _FAULTS = {
 class FollowPathClient:
     """Has one goal out at a time: when Nav2 cancels a goal, it also drops one that came in meanwhile."""
 
-    def __init__(self, node: SageNode, timeout_s: float) -> None:
+    def __init__(self, node: SageNode, action_name: str, timeout_s: float) -> None:
         self._node, self._timeout_s = node, timeout_s
-        self._client = ActionClient(node, FollowPath, "follow_path")
+        self._client = ActionClient(node, FollowPath, action_name)
         self._unsent: Array | None = None
         self._asked_s = 0.0
         self._goal: _Goal | None = None

@@ -18,7 +18,8 @@ from sage_nav.localization import Scan
 from sage_nav.navigator import FollowState, PurePursuit
 from sage_nav.robots import load_robot
 from sage_nav.ros import messages, qos, sensors
-from sage_nav.ros.node import MAP_FRAME, SIM_COMMAND_TOPIC, RobotParameters, SageNode, run_node
+from sage_nav.ros.bringup import SIM_COMMAND_TOPIC, SIM_FOLLOW_PATH
+from sage_nav.ros.node import MAP_FRAME, RobotParameters, SageNode, run_node
 from sage_nav.ros.one_goal_server import OneGoalServer
 from sage_nav.ros.transforms import TfPoses, Transforms
 
@@ -50,7 +51,7 @@ class FollowerNode(SageNode):
         self._scan: Scan | None = None
         self._velocity = self.create_publisher(Twist, SIM_COMMAND_TOPIC, qos.reliable(1))
         self.create_subscription(LaserScan, "scan", self._on_scan, qos.best_effort())
-        self._server = OneGoalServer(self, FollowPath, "follow_path", self._on_goal, self.halt, _Result())
+        self._server = OneGoalServer(self, FollowPath, SIM_FOLLOW_PATH, self._on_goal, self.halt, _Result())
         self.create_timer(_CONTROL_S, self._control)
 
     def halt(self) -> None:

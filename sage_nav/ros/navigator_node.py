@@ -32,6 +32,7 @@ _STEP_S = 0.05
 
 class NavigatorParameters(MapParameters):
     settings: str = ""
+    follow_path_action: str = Field("follow_path", min_length=1)  # a remap rule does not rename an action
     pose_timeout_s: float = Field(0.5, gt=0)
     server_timeout_s: float = Field(3.0, gt=0)
 
@@ -44,7 +45,7 @@ class NavigatorNode(SageNode):
         ground_floor(scene)
         guide = Guide(scene, robot, load_settings(Path(parameters.settings) if parameters.settings else None))
         poses = TfPoses(Transforms(self), robot, parameters.pose_timeout_s)
-        self._follower = FollowPathClient(self, parameters.server_timeout_s)
+        self._follower = FollowPathClient(self, parameters.follow_path_action, parameters.server_timeout_s)
         self._navigator = Navigator(guide, self._follower, poses)
         self._map_id = scene.map_id
         self._halted = False

@@ -21,7 +21,6 @@ from sage_nav.scene import FloorGrid, SceneMap
 from sage_nav.userfiles import StrictModel, validate
 
 MAP_FRAME = "map"
-SIM_COMMAND_TOPIC = "sim/cmd_vel"  # never `cmd_vel`, which a real base may be listening to
 
 _SPIN_S = 0.1
 _FAREWELL_S = 0.2  # lets the last messages leave

@@ -20,7 +20,8 @@ from sage_nav.errors import BadInput
 from sage_nav.geometry import Pose2D
 from sage_nav.robots import RobotProfile, load_robot
 from sage_nav.ros import messages, qos, sensors
-from sage_nav.ros.node import MAP_FRAME, SIM_COMMAND_TOPIC, MapParameters, SageNode, ground_floor, run_node
+from sage_nav.ros.bringup import SIM_COMMAND_TOPIC
+from sage_nav.ros.node import MAP_FRAME, MapParameters, SageNode, ground_floor, run_node
 from sage_nav.ros.transforms import Transforms
 from sage_nav.scene import FREE, FloorGrid, load_map
 from sage_nav.sim import Simulator, in_map_frame

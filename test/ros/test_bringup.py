@@ -18,27 +18,27 @@ def parameters(bringup):
 def test_no_map_starts_the_demo_in_the_simulator_and_says_so(arguments):
     bringup = choose_nodes(arguments, {})
     assert set(parameters(bringup)) == {"simulator", "navigator", "localizer", "follower"}
-    assert parameters(bringup)["navigator"] == {"map": "demo", "robot": "diff_drive", "use_sim_time": True}
+    assert parameters(bringup)["localizer"] == {"map": "demo", "robot": "diff_drive", "use_sim_time": True}
     assert "demo home" in bringup.notice
 
 
 def test_a_simulation_stays_on_this_computer_and_away_from_its_nav2():
     bringup = choose_nodes({"sim": "builtin"}, {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"})
     assert bringup.environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
-    assert bringup.remappings["follow_path"] != "follow_path"
+    assert parameters(bringup)["navigator"]["follow_path_action"] == "sim/follow_path"
 
 
 def test_hardware_starts_only_the_navigator():
     bringup = choose_nodes(HARDWARE, {})
     assert parameters(bringup) == {"navigator": {"map": "/maps/lab", "robot": "diff_drive"}}
-    assert not bringup.remappings and not bringup.environment
+    assert not bringup.environment
 
 
 def test_a_running_nav2_can_drive_the_simulator():
     bringup = choose_nodes({"sim": "builtin", "nav2": "false", "start": "1, 2"}, {})
     assert set(parameters(bringup)) == {"simulator", "navigator"}
     assert parameters(bringup)["simulator"]["start"] == [1.0, 2.0]
-    assert not bringup.remappings
+    assert "follow_path_action" not in parameters(bringup)["navigator"]
 
 
 def test_arguments_win_over_the_environment():

@@ -31,7 +31,7 @@ from sage_nav.mapping.assemble import assemble_map
 from sage_nav.ros import qos
 from sage_nav.scene import FloorGrid, SceneObject, save_map
 
-DEADLINE_S = 180
+DEADLINE_S = 120
 
 
 class Rig:
@@ -51,14 +51,13 @@ class Rig:
         self._estop = self.node.create_publisher(Bool, "sage_nav/estop", qos.reliable())
         self.navigate = ActionClient(self.node, Navigate, "sage_nav/navigate")
 
-    def start(self, executable, parameters, remappings=(), params_files=()):
+    def start(self, executable, parameters, params_files=()):
         own_file = self.folder / f"{executable}.yaml"
         own_file.write_text(yaml.safe_dump({f"/**/sage_{executable}": {"ros__parameters": parameters}}))
         command = [Path(get_package_prefix("sage_nav"), "lib", "sage_nav", executable), "--ros-args"]
         for file in [*params_files, own_file]:
             command += ["--params-file", file]
-        for old, new in [("__ns", f"/{self._namespace}"), *remappings]:
-            command += ["-r", f"{old}:={new}"]
+        command += ["-r", f"__ns:=/{self._namespace}"]
         environment = os.environ | {"ROS_DOMAIN_ID": str(self._domain_id), "ROS_LOG_DIR": str(self.folder)}
         with (self.folder / f"{executable}.out").open("w") as log:
             self.processes[executable] = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
@@ -130,20 +129,22 @@ class Rig:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(10)
             process.kill()
+        for waitable in list(self.node.waitables):  # destroy_node leaves action servers on the network
+            waitable.destroy()
         self.node.destroy_node()
         self.context.shutdown()
 
 
 @pytest.fixture(scope="session")
 def open_rig(tmp_path_factory):
-    @contextlib.contextmanager
-    def open_rig(namespace=""):
-        with domain_coordinator.domain_id() as domain_id:
-            rig = Rig(tmp_path_factory.mktemp("rig"), domain_id, namespace)
-            with contextlib.closing(rig):
-                yield rig
+    """No two rigs share a domain, so none hears what an earlier one left behind."""
+    with contextlib.ExitStack() as domains:
 
-    return open_rig
+        def open_rig(namespace=""):
+            domain_id = domains.enter_context(domain_coordinator.domain_id())
+            return contextlib.closing(Rig(tmp_path_factory.mktemp("rig"), domain_id, namespace))
+
+        yield open_rig
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ import pytest
 from action_msgs.msg import GoalStatus
 from nav2_msgs.action import FollowPath
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 from std_msgs.msg import Bool
 from tf2_msgs.msg import TFMessage
@@ -43,6 +44,7 @@ class Hardware:
             FollowPath,
             "follow_path",
             self._execute,
+            callback_group=ReentrantCallbackGroup(),  # the transforms go on while a verdict is awaited
             goal_callback=self._judge,
             cancel_callback=self._cancel,
         )
@@ -95,21 +97,23 @@ class Hardware:
                 goal.publish_feedback(FollowPath.Feedback())
 
 
+@pytest.fixture(scope="class")
+def running(open_rig, hall_map):
+    with open_rig() as rig:
+        hardware = Hardware(rig, hall_map)
+        hardware.start_nav2()
+        yield hardware
+
+
+@pytest.fixture
+def nav2(running):
+    yield running
+    running.rig.say("stop")
+    running.rig.wait(lambda: not any(goal.is_active for goal in running.goals))
+    running.reset()
+
+
 class TestWithNav2:
-    @pytest.fixture(scope="class")
-    def running(self, open_rig, hall_map):
-        with open_rig() as rig:
-            hardware = Hardware(rig, hall_map)
-            hardware.start_nav2()
-            yield hardware
-
-    @pytest.fixture
-    def nav2(self, running):
-        yield running
-        running.rig.say("stop")
-        running.rig.wait(lambda: not any(goal.is_active for goal in running.goals))
-        running.reset()
-
     def test_path_is_dense_unstamped_and_starts_at_the_robot(self, nav2):
         path = nav2.drive().request.path
         rows = messages.read_path(path)

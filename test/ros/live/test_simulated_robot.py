@@ -39,7 +39,7 @@ class Robot:
         )
         bringup = choose_nodes(arguments | {"params_file": str(params_file)}, {})
         for node in bringup.nodes:
-            rig.start(node.executable, node.parameters, bringup.remappings.items(), bringup.params_files)
+            rig.start(node.executable, node.parameters, bringup.params_files)
         self._truth = rig.record(PoseStamped, "sim/true_pose", qos.best_effort())
         self._contacts = rig.record(UInt32, "sim/contacts", qos.latched())
         self.commands = rig.record(Twist, "sim/cmd_vel", qos.reliable(100))
@@ -122,12 +122,13 @@ def test_the_base_stands_when_the_follower_dies(rig, hall_map):
     assert rig.outcome() in ("follower_unavailable", "no_progress")
 
 
-class TestInOneLaunch:
-    @pytest.fixture(scope="class")
-    def robot(self, open_rig, hall_map):
-        with open_rig("hall") as rig:
-            yield Robot(rig, map=hall_map, sim="builtin", start="4,2,0", namespace="hall")
+@pytest.fixture(scope="class")
+def robot(open_rig, hall_map):
+    with open_rig("hall") as rig:
+        yield Robot(rig, map=hall_map, sim="builtin", start="4,2,0", namespace="hall")
 
+
+class TestInOneLaunch:
     def test_nothing_addresses_a_real_base_or_nav2(self, robot):
         node = robot.rig.node
         topics = {name for name, _ in node.get_topic_names_and_types()}
