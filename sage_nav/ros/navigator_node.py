@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import threading
+import time
 import traceback
 from pathlib import Path
 from queue import SimpleQueue
 
 import numpy as np
+import rclpy
 from nav_msgs.msg import Path as PathMessage
 from pydantic import Field
 from rclpy.event_handler import SubscriptionEventCallbacks
@@ -28,6 +30,7 @@ from sage_nav.scene import load_map
 from sage_nav.settings import load_settings
 
 _STEP_S = 0.05
+_FIRST_POSE_S = 15.0
 
 
 class NavigatorParameters(MapParameters):
@@ -48,7 +51,7 @@ class NavigatorNode(SageNode):
         self._follower = FollowPathClient(self, parameters.follow_path_action, parameters.server_timeout_s)
         self._navigator = Navigator(guide, self._follower, poses)
         self._map_id = scene.map_id
-        self._halted = False
+        self._serving = False
         self._reported = Status(message="")
 
         self._status = self.create_publisher(NavigationStatus, "sage_nav/status", qos.latched())
@@ -59,7 +62,24 @@ class NavigatorNode(SageNode):
         )
         self._subscribe_to_estop()
 
-        guide.warm_up()  # instructions sent before this ends are not queued, to start the robot later
+        guide.warm_up()
+        self._wait_for_a_pose(poses)
+        self._serve()
+
+    def _wait_for_a_pose(self, poses: TfPoses) -> None:
+        """So that an instruction sent as soon as someone listens is not refused while the rest starts."""
+        deadline_s = time.monotonic() + _FIRST_POSE_S
+        while poses.pose(self.now_s()) is None:
+            if time.monotonic() > deadline_s:
+                self.get_logger().warning(
+                    "tf gives no fresh map->odom->base; the robot will not move without."
+                )
+                return
+            rclpy.spin_once(self, timeout_sec=_STEP_S)
+
+    def _serve(self) -> None:
+        """Nothing listens for instructions before this, so none is queued to start the robot later."""
+        self._serving = True
         self._requests: SimpleQueue[Request] = SimpleQueue()
         threading.Thread(target=self._think, daemon=True).start()
         self.create_subscription(String, "sage_nav/instruction", self._on_instruction, qos.reliable())
@@ -72,7 +92,7 @@ class NavigatorNode(SageNode):
         self.create_wall_timer(_STEP_S, lambda: self._report(self._navigator.step(self.now_s())))
 
     def halt(self) -> None:
-        self._halted = True
+        self._serving = False
         self._cancel()
 
     def is_settled(self) -> bool:
@@ -85,7 +105,9 @@ class NavigatorNode(SageNode):
             self.create_subscription(Bool, "sage_nav/estop", self._on_estop, profile, event_callbacks=quiet)
 
     def _on_estop(self, message: Bool) -> None:
-        self._report(self._navigator.set_estop(message.data, self.now_s()))
+        status = self._navigator.set_estop(message.data, self.now_s())
+        if self._serving:
+            self._report(status)
 
     def _on_instruction(self, message: String) -> None:
         if not is_stop(message.data):  # an action goal that "stop" ends is told so
@@ -117,7 +139,7 @@ class NavigatorNode(SageNode):
             self.executor.create_task(self._adopt, request, answer)
 
     def _adopt(self, request: Request, answer: Answer) -> None:
-        if not self._halted:
+        if self._serving:
             self._report(self._navigator.adopt(request, answer, self.now_s()))
 
     def _report(self, status: Status) -> None:

@@ -76,7 +76,7 @@ class SimulatorNode(SageNode):
     def _refuse_to_join_a_robot(self) -> None:
         """Its Nav2 would take the simulated transforms and scans for its own."""
         time.sleep(_LISTEN_S)
-        if self._transforms.frames() or self.count_publishers("/clock"):
+        if self._transforms.frames() - {self._robot.odom_frame} or self.count_publishers("/clock"):
             raise BadInput(
                 "another robot or simulator already publishes tf or /clock here; "
                 "stop it, or run this simulator under another ROS_DOMAIN_ID"

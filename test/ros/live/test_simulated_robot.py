@@ -44,10 +44,10 @@ class Robot:
         self._contacts = rig.record(UInt32, "sim/contacts", qos.latched())
         self.commands = rig.record(Twist, "sim/cmd_vel", qos.reliable(100))
         self.follow_path = ActionClient(rig.node, FollowPath, "sim/follow_path")
-        tf = rig.record(TFMessage, "tf", qos.best_effort(10))
+        tf = rig.record(TFMessage, "tf", qos.best_effort(100))
         rig.wait_for_navigator()
         rig.wait(lambda: self._truth and self._contacts and self.follow_path.server_is_ready())
-        rig.wait(lambda: tf and tf[-1].transforms[0].header.frame_id == "map")
+        rig.wait(lambda: any(message.transforms[0].header.frame_id == "map" for message in tf))
         self.let_pass(2.0)
 
     @property
@@ -86,9 +86,6 @@ class Robot:
 def test_arrives_at_the_sofa_of_the_demo_home(rig):
     robot = Robot(rig)
     rig.say("go to the bed")  # wherever it starts, the way from there to the sofa leads through doors
-    if rig.outcome() == "ambiguous":
-        rig.send_goal("go to the bed", best=True)
-        rig.wait(lambda: rig.status.code != "ambiguous")
     assert rig.outcome() == "arrived"
     rig.say("go to the sofa")
     assert rig.outcome() == "arrived"
