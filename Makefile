@@ -56,7 +56,8 @@ IN_ROS := env -u LD_LIBRARY_PATH PATH="$(CURDIR)/.venv-ros/bin:$$PATH" AMENT_PRE
 
 ros-build: .venv-ros/has-ros
 	$(IN_ROS) colcon --log-base out/ros/log build --paths . test/ros/outside_interfaces/* \
-		--build-base out/ros/build --install-base out/ros/install --cmake-args -DBUILD_TESTING=OFF
+		--build-base out/ros/build --install-base out/ros/install \
+		--cmake-args -DBUILD_TESTING=OFF -DCMAKE_INSTALL_MESSAGE=NEVER -DCMAKE_RULE_MESSAGES=OFF
 
 ifneq ($(filter Linux-x86_64-3.10 Linux-x86_64-3.11 Linux-x86_64-3.12 Linux-x86_64-3.13,$(shell uname -s)-$(shell uname -m)-$(PYTHON_VERSION)),)
 # `python -m pytest` would put the source sage_nav/ ahead of the installed one and its generated messages.
