@@ -9,12 +9,12 @@ import numpy as np
 from sage_nav.errors import MissingDependency
 from sage_nav.geometry import Array
 from sage_nav.language import vocabulary
-from sage_nav.language.sizes import size_penalty, usual_sizes_m
+from sage_nav.language.sizes import UsualSizes
 from sage_nav.scene import SceneMap
 from sage_nav.semantics import SHARPNESS, Encoder
 from sage_nav.settings import Settings
 
-# An object may be the thing when, on average, it reaches both: odds against the rest of the vocabulary, which
+# An object may be the thing when, in a weighted mean, it reaches both: odds against the rest of the vocabulary, which
 # say that nothing fits better, and a likeness of its own, which says that anything fits at all.
 _EVEN_LOG_ODDS, _EVEN_LOGIT = -2.3, 9.5
 
@@ -27,9 +27,7 @@ class Appearance:
         self._encoder = Encoder(self._stored.encoder, settings.device) if self._stored else None
         self._rows = {phrase: row for row, phrase in enumerate(self._stored.phrases if self._stored else ())}
         self._labels = [entry.label for entry in vocabulary().objects if entry.label in self._rows]
-        self._extents_m = np.array([(max(item.size[:2]), item.size[2]) for item in scene.objects]).reshape(
-            -1, 2
-        )
+        self._scene = scene
 
     def match(self, phrase: str) -> Array | None:
         """None if the map has no embeddings, or the phrase needs a model that is not there."""
@@ -47,8 +45,8 @@ class Appearance:
         else:
             return None
         log_odds = np.log(np.exp(own).sum(axis=1) / np.maximum(rivals, 1e-9))
-        evidence = (log_odds - _EVEN_LOG_ODDS + own.max(axis=1) - _EVEN_LOGIT) / 2
-        return np.where(self._stored.objects.any(axis=1), 0.5 + np.arctan(evidence / 4) / np.pi, 0.0)
+        evidence = 0.2 * (log_odds - _EVEN_LOG_ODDS) + 0.8 * (own.max(axis=1) - _EVEN_LOGIT)
+        return np.where(self._stored.objects.any(axis=1), 0.5 + 0.5 * np.tanh(evidence / 8), 0.0)
 
     def attribute(self, word: str, noun: str) -> Array | None:
         """A material is set against the other materials, any other word against the bare noun."""
@@ -83,8 +81,19 @@ class Appearance:
     def _total(self) -> Array:
         return np.exp(self._logits).sum(axis=1)
 
+    @cached_property
+    def _extents_m(self) -> Array:
+        levels = {number: grid.level_z for number, grid in enumerate(self._scene.floors)}
+        rows = [
+            (max(o.size[:2]), o.center[2] - levels.get(o.floor, 0), o.size[2]) for o in self._scene.objects
+        ]
+        length_m, middle_m, height_m = np.reshape(rows, (-1, 3)).T
+        return np.column_stack([length_m, middle_m - height_m / 2, middle_m + height_m / 2])
+
     def _size_penalty(self, labels: list[str]) -> Array:
-        return size_penalty(self._extents_m, usual_sizes_m(labels))
+        usual = UsualSizes(labels)
+        # Being too large counts less than for a label: the apples that are asked for may lie in a bowl.
+        return np.minimum(3 * usual.too_large(self._extents_m), 3) + 4 * usual.incomplete(self._extents_m)
 
     def _embed(self, phrase: str) -> Array | None:
         if self._encoder is None:

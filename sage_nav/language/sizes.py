@@ -1,4 +1,7 @@
-"""How large things usually are."""
+"""How large things usually are, and what that says against a label.
+
+An extent is three numbers in metres: length on the floor plan, and the bottom and top above the floor.
+"""
 
 from __future__ import annotations
 
@@ -10,26 +13,41 @@ import numpy as np
 from sage_nav.geometry import Array
 from sage_nav.language.lexicon import read_data
 
-_LARGEST, _SMALLEST = 1.7, 1 / 2.5  # of the usual size; a thing is more often seen in part than found larger
+_LARGEST, _SMALLEST = 1.7, 1 / 2.2  # of the usual size; a thing is more often seen in part than found larger
+_HIGHEST_BOTTOM = 0.7  # of a standing thing's height; legs are often missed
 _SLACK_M = 0.05
 
 
-def usual_sizes_m(labels: Sequence[str]) -> Array:
-    """[C, 2] length and height; NaN for a thing of any size."""
-    return np.array([_sizes().get(label, (np.nan, np.nan)) for label in labels]).reshape(-1, 2)
+class UsualSizes:
+    """Each method gives misfits [..., C] of extents [..., 3] to the labels, in log units; 0 is plausible."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        sizes, standing = _table()
+        self._length_m, self._height_m = np.reshape(
+            [sizes.get(name, [np.nan] * 2) for name in labels], (-1, 2)
+        ).T
+        self._stands = np.array([label in standing for label in labels], bool)
+
+    def too_large(self, extents_m: Array) -> Array:
+        """This counts against a part of a thing too."""
+        length_m, bottom_m, top_m = np.split(extents_m, 3, axis=-1)
+        height_m = np.where(self._stands, top_m, top_m - bottom_m)
+        longer = _excess(length_m, _LARGEST * self._length_m + _SLACK_M)
+        return np.maximum(longer, _excess(height_m, _LARGEST * self._height_m + _SLACK_M))
+
+    def incomplete(self, extents_m: Array) -> Array:
+        """Too small to be the whole thing, or not where it would stand."""
+        length_m, bottom_m, top_m = np.split(extents_m, 3, axis=-1)
+        longest_m = np.maximum(length_m, top_m - bottom_m) + _SLACK_M
+        small = _excess(_SMALLEST * np.minimum(np.maximum(self._length_m, self._height_m), 2.0), longest_m)
+        return small + 2 * self._stands * _excess(bottom_m, _HIGHEST_BOTTOM * self._height_m + _SLACK_M)
 
 
-def oversize(extents_m: Array, usual_m: Array) -> Array:
-    """[..., C] in log units, by how much extents [..., 2] pass the largest plausible; 0 if they do not."""
-    return np.fmax(np.log((extents_m[..., None, :] / (_LARGEST * usual_m + _SLACK_M)).max(axis=-1) + 1e-9), 0)
-
-
-def size_penalty(extents_m: Array, usual_m: Array) -> Array:
-    """[..., C] logits against whole objects with extents [..., 2] being each of the things."""
-    longest_m = extents_m.max(axis=-1)[..., None] + _SLACK_M
-    return 6 * oversize(extents_m, usual_m) + 3 * np.fmax(np.log(_SMALLEST * usual_m.max(-1) / longest_m), 0)
+def _excess(value: Array, limit: Array) -> Array:
+    return np.log(np.fmax(value / limit, 1))
 
 
 @cache
-def _sizes() -> dict[str, list[float]]:
-    return {label: group["size"] for group in read_data("sizes") for label in group["of"]}
+def _table() -> tuple[dict[str, list[float]], set[str]]:
+    data = read_data("sizes")
+    return {label: group["size"] for group in data["sizes"] for label in group["of"]}, set(data["standing"])

@@ -20,7 +20,7 @@ from sage_nav.semantics import Encoder
 from sage_nav.settings import Settings
 from sage_nav.splats import FEATURE_SIZE
 
-TILES_PER_M2 = 2.4
+TILES_PER_M2 = 2.0
 
 
 def build_map(
@@ -31,6 +31,7 @@ def build_map(
     map_from_source = find_map_from_source(capture)
     frames = capture.moved(map_from_source)
     encoder = Encoder(settings.encoder, settings.device)
+    encoder.load()
     surveyed = survey(frames, depth_noise_m(frames), encoder, TILES_PER_M2, progress=progress)
     inventory = find_objects(surveyed, encoder, progress)
     return finish_map(surveyed, inventory, encoder, map_from_source, progress)

@@ -7,28 +7,28 @@ from scipy.special import softmax
 
 from sage_nav.geometry import Array
 from sage_nav.language import vocabulary
-from sage_nav.language.sizes import oversize, size_penalty, usual_sizes_m
+from sage_nav.language.sizes import UsualSizes
 from sage_nav.semantics import SHARPNESS, Encoder
 
-_PART_OVERSIZE_LOGITS = 6.0
+_TOO_LARGE_LOGITS, _INCOMPLETE_LOGITS = 6.0, 4.0
 
 
 class Classes:
     def __init__(self, encoder: Encoder) -> None:
         self._entries = vocabulary().objects
         self.labels = [entry.label for entry in self._entries]
-        self.usual_m = usual_sizes_m(self.labels)
+        self.sizes = UsualSizes(self.labels)
         self._texts = encoder.embed_texts(self.labels)
         self._is_structure = np.array([entry.structure for entry in self._entries])
 
     def logits_of_parts(self, embeddings: Array, extents_m: Array) -> Array:
         """[N, C]. A part may be smaller than its thing, but not larger."""
-        return SHARPNESS * embeddings @ self._texts.T - _PART_OVERSIZE_LOGITS * oversize(
-            extents_m, self.usual_m
-        )
+        return SHARPNESS * embeddings @ self._texts.T - _TOO_LARGE_LOGITS * self.sizes.too_large(extents_m)
 
     def logits_of_wholes(self, embeddings: Array, extents_m: Array) -> Array:
-        return SHARPNESS * embeddings @ self._texts.T - size_penalty(extents_m, self.usual_m)
+        return self.logits_of_parts(embeddings, extents_m) - _INCOMPLETE_LOGITS * self.sizes.incomplete(
+            extents_m
+        )
 
     def lead_over_structure(self, logits: Array) -> Array:
         """[N] how much more like some thing than like a wall, floor or ceiling."""

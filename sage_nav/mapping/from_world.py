@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 
@@ -28,8 +30,9 @@ def map_from_world(
 ) -> SceneMap:
     """The map has the world's frame. A world whose names say nothing, such as a scan, is read from pixels."""
     named = not ignore_names and any(_names_a_thing(instance.name) for instance in world.instances)
-    frames = _render_views(world, named, progress)
     encoder = Encoder(settings.encoder, settings.device)
+    encoder.load()
+    frames = _render_views(world, named, progress)
     tiles_per_m2 = _NAMED_TILES_PER_M2 if named else TILES_PER_M2
     surveyed = survey(frames, 0.0, encoder, tiles_per_m2, world.ground_z, progress)
     inventory = (
@@ -44,10 +47,11 @@ def _names_a_thing(name: str) -> bool:
 
 
 def _render_views(world: World, named: bool, progress: Progress | None) -> list[Frame]:
-    caster = RayCaster(world)
-    frames = [
-        caster.render(pose, VIEW) for pose in tracked(place_cameras(world), "rendering views", progress)
-    ]
+    caster, poses = RayCaster(world), place_cameras(world)
+    frames: list[Frame] = []
+    with ThreadPoolExecutor() as pool:
+        for batch in tracked(np.array_split(poses, len(poses) // 16 + 1), "rendering views", progress):
+            frames += pool.map(caster.render, batch, repeat(VIEW))
     return frames if named else [replace(frame, instance_ids=None) for frame in frames]
 
 

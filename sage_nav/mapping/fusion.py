@@ -12,15 +12,17 @@ from typing import Any
 
 import numpy as np
 from numba import njit, typed, types
+from scipy.spatial import cKDTree
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, Frame
 from sage_nav.mapping.depth import fill_pinholes, oriented_points
 from sage_nav.mapping.progress import Progress, tracked
 from sage_nav.mapping.sightlines import PointIndex, nearest_reading_m
-from sage_nav.mapping.surfels import VOXEL_M, Surfels, unit
+from sage_nav.mapping.surfels import VOXEL_M, Surfels, components, group_means, unit, voxel_groups
 
 _USUAL_RANGE_M = 1.5  # beyond it, errors of depth and of angle grow with range
+_TOUCH_M, _SPECK_SURFELS = 0.1, 60
 _KEY_BITS = 20
 MAX_EXTENT_M = VOXEL_M * 2 ** (_KEY_BITS - 1)
 _WEIGHT, _INSTANCE, _LEAD = 6, 7, 8  # columns of a voxel's row, after the sums of position and normal
@@ -28,12 +30,15 @@ _AGREE, _THROUGH, _SHIFT, _SHIFT_WEIGHT, _COLOR, _COLOR_WEIGHT = 0, 1, 2, 3, 4, 
 
 
 def fuse(frames: Sequence[Frame], noise_m: float, progress: Progress | None = None) -> Surfels:
+    """`noise_m` is 0 for depth that is exact, as a ray caster's is."""
     rough = _average_by_voxel(frames, progress)
     votes = _collect_votes(rough, frames, noise_m, progress)
     shifts_m = votes[:, _SHIFT] / np.maximum(votes[:, _SHIFT_WEIGHT], 1e-12)
     colors = votes[:, _COLOR : _COLOR + 3] / np.maximum(votes[:, _COLOR_WEIGHT, None], 1e-20) / 255
-    points = rough.points + shifts_m[:, None] * rough.normals if noise_m else rough.points  # exact depth
+    points = rough.points + shifts_m[:, None] * rough.normals if noise_m else rough.points
     real = (votes[:, _AGREE] > 0) & (votes[:, _THROUGH] <= 2 * votes[:, _AGREE])
+    if noise_m and real.any():
+        real[real] = ~_is_speck(points[real], votes[real])
     if not real.any():
         raise BadInput("the frames agree on no surface")
     kept = replace(rough, points=points, colors=colors)[real]
@@ -43,6 +48,15 @@ def fuse(frames: Sequence[Frame], noise_m: float, progress: Progress | None = No
 def tolerance_m(noise_m: float) -> float:
     """How far a reading may lie from a surface and still be of it."""
     return float(np.clip(3.5 * noise_m, 0.015, 0.06))
+
+
+def _is_speck(points: Array, votes: Array) -> Array:
+    """[N] small clumps that touch nothing and that few frames vouch for: a depth sensor's stray returns."""
+    cells = voxel_groups(points, _TOUCH_M / 2)
+    centers = group_means(cells, points)
+    clumps = components(cKDTree(centers).query_pairs(_TOUCH_M, output_type="ndarray"), len(centers))[cells]
+    agree, through = group_means(clumps, votes[:, [_AGREE, _THROUGH]]).T
+    return ((np.bincount(clumps) < _SPECK_SURFELS) & (agree < 2 + through))[clumps]
 
 
 def _average_by_voxel(frames: Sequence[Frame], progress: Progress | None) -> Surfels:

@@ -31,7 +31,7 @@ class Segments:
     sizes: Array  # [S] nodes
     centers: Array  # [S, 3]
     normals: Array  # [S, 3] mean of unit normals, so of length 1 where flat
-    spans: Array  # [S, 10], see spans.py
+    spans: Array  # [S, 10], see spans.py; heights are above the ground
     is_floor: Array  # [S] bool, by geometry alone
     is_overhead: Array  # [S] bool: high up and facing down
     borders: Array  # [B, 2] segments that touch
@@ -73,7 +73,7 @@ def segment(surfels: Surfels, ground: Ground) -> Segments:
         sizes,
         group_means(of_node, nodes.points),
         group_means(of_node, nodes.normals),
-        join_spans(of_node, spans_of(nodes.points)),
+        join_spans(of_node, spans_of(np.column_stack([nodes.points[:, :2], heights_m]))),
         is_floor,
         is_overhead,
         np.column_stack(np.divmod(keys, len(sizes))),

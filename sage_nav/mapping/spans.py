@@ -23,6 +23,5 @@ def join_spans(groups: Array, spans: Array) -> Array:
 
 
 def extents_m(spans: Array) -> Array:
-    """[..., 2] length on the floor plan, and height."""
-    widths = spans[..., :5] + spans[..., 5:]
-    return np.stack([widths[..., :4].max(axis=-1), widths[..., 4]], axis=-1)
+    """[..., 3] length on the floor plan, bottom and top."""
+    return np.stack([(spans[..., :4] + spans[..., 5:9]).max(axis=-1), -spans[..., 9], spans[..., 4]], axis=-1)

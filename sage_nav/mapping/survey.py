@@ -17,7 +17,7 @@ from sage_nav.mapping.sightings import Sighting, Window, find_sightings
 from sage_nav.mapping.surfels import Surfels
 from sage_nav.semantics import Encoder, Patches
 
-_FEWEST_TILES = 60
+_FEWEST_TILES, _MOST_TILES_A_FRAME = 60, 8
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def survey(
     sightings = find_sightings(segments.nodes, frames, tolerance_m(noise_m), progress)
     interest = _interest(segments)
     count = max(round(tiles_per_m2 * NODE_AREA_M2 * (interest @ segments.sizes)), _FEWEST_TILES)
-    tiles = choose_tiles(segments, sightings, interest, count)
+    tiles = choose_tiles(segments, sightings, interest, min(count, _MOST_TILES_A_FRAME * len(frames)))
     views = list(look(tiles, frames, encoder, "reading the views", progress))
     embeddings = pool_groups(views, sightings, segments.of_node, encoder)
     return Survey(frames, surfels, ground, segments, sightings, views, embeddings)

@@ -32,7 +32,7 @@ class Guide:
 
     def __init__(self, scene: SceneMap, robot: RobotProfile, settings: Settings) -> None:
         self.scene, self.robot = scene, robot
-        self._parser = make_parser(settings)
+        self._parser = make_parser(settings, [thing.label for thing in (*scene.objects, *scene.regions)])
         self._grounder = Grounder(scene, settings)
         self._planners: dict[int, Planner] = {}
 

@@ -10,7 +10,7 @@ from sage_nav.geometry import Array
 @dataclass(frozen=True)
 class Embeddings:
     encoder: str  # as in Settings.encoder
-    objects: Array  # [K, D] unit rows in the order of the map's objects; zero where an object was not seen
+    objects: Array  # [K, D] in the order of the map's objects; of length 1 if seen well, 0 if not at all
     phrases: tuple[str, ...]  # the vocabulary
     texts: Array  # [len(phrases), D] unit rows
     feature_basis: Array  # [D, 32]: a Gaussian's features are its embedding times this

@@ -22,6 +22,7 @@ from sage_nav.scene.things import Region, SceneObject
 _Color = tuple[int, int, int]
 _LONG_SIDE_PX = 1400
 _OVERSAMPLE = 2  # Pillow draws lines without anti-aliasing
+_SURE_ENOUGH = 0.35  # a weaker label is a guess at a fragment; the object can still be asked for
 _MOST_LABELS = 300
 _FOOTER_ROW_PX = 34
 _INK, _WHITE = (28, 32, 40), (255, 255, 255)
@@ -35,7 +36,9 @@ class Route(NamedTuple):
 
 
 def draw_map(scene: SceneMap, routes: Sequence[Route] = (), floor: int = 0) -> Image.Image:
-    objects = [item for item in scene.objects if item.floor == floor]
+    objects = [
+        item for item in scene.objects if item.floor == floor and (item.confidence or 1) >= _SURE_ENOUGH
+    ]
     regions = [region for region in scene.regions if region.floor == floor]
     grid = scene.floors[floor] if floor < len(scene.floors) else None
     outlines = [item.outline() for item in objects]
