@@ -44,4 +44,4 @@ class GridFrame(NamedTuple):
 
     def contains(self, cells: Array) -> Array:
         """[...] whether cells [..., 2] lie inside the grid."""
-        return ((cells >= 0) & (cells < self.shape)).all(axis=-1)
+        return np.asarray(((cells >= 0) & (cells < self.shape)).all(axis=-1))

@@ -14,8 +14,8 @@ from sage_nav.scene import SceneMap
 from sage_nav.semantics import SHARPNESS, Encoder
 from sage_nav.settings import Settings
 
-# An object may be the thing when, in a weighted mean, it reaches both: odds against the rest of the vocabulary, which
-# say that nothing fits better, and a likeness of its own, which says that anything fits at all.
+# Two things speak for a match: odds against the rest of the vocabulary, which say that nothing fits better,
+# and a likeness of its own, which says that anything fits at all. At these values it is a toss-up.
 _EVEN_LOG_ODDS, _EVEN_LOGIT = -2.3, 9.5
 
 

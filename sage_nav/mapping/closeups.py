@@ -16,7 +16,7 @@ from sage_nav.mapping.survey import Survey
 from sage_nav.semantics import Encoder
 
 _MARGIN = 1.3
-_SMALLEST_PX = 80  # a smaller crop is a blur that resembles anything
+_SMALLEST_PX = 64  # a smaller crop is a blur that resembles anything
 _SHARP_PX = 120**2  # an object this large in a frame has all the detail that the encoder takes in
 _EDGE_PX = 8
 _WHOLE_CROP_SHARE = (0.4, 1.2), (0.8, 0.15)  # at these sizes in metres, these shares

@@ -16,6 +16,7 @@ from sage_nav.mapping.surfels import renumber, voxel_groups
 
 _GAP_M = 0.22  # dark and thin parts give no depth, and leave a thing in pieces
 _SEAMLESS, _SEAMLESS_BONUS, _GAP_PENALTY = 0.15, 0.15, 0.06
+_COLOR_PENALTY = (0.2, 0.8), (0.0, 0.2)  # at these differences, these penalties
 _SIZE_STRICTNESS = 4.0
 
 
@@ -35,6 +36,9 @@ def find_contacts(segments: Segments, candidates: Array) -> tuple[Array, Array]:
     seamless = (segments.border_contrasts < _SEAMLESS) & (segments.border_sizes > 10)
     pairs = np.vstack([near, segments.borders])
     bonuses = np.concatenate([np.full(len(near), -_GAP_PENALTY), _SEAMLESS_BONUS * seamless])
+    # A white cup takes on the meaning of the dark counter that it stands on, but not its colour.
+    unlike = np.linalg.norm(segments.colors[pairs[:, 0]] - segments.colors[pairs[:, 1]], axis=1)
+    bonuses -= np.interp(unlike, *_COLOR_PENALTY)
     same_level = segments.is_floor[pairs[:, 0]] == segments.is_floor[pairs[:, 1]]
     return pairs[same_level], bonuses[same_level]
 
@@ -49,9 +53,9 @@ def agglomerate(
 ) -> Array:
     """[K] a cluster number for each piece, best pair first.
 
-    `pieces` [S] gives each segment's piece, or -1, and `logits` [K, C] what each piece looks like. Affinity is
-    the mean overlap of beliefs between the members of two clusters, from 0 to 1, plus geometry's bonus. A
-    mixed cluster so grows less attractive, and nothing spreads along a wall.
+    `pieces` [S] gives each segment's piece, or -1, and `logits` [K, C] what each piece looks like.
+    Affinity is the mean overlap of beliefs between the members of two clusters, from 0 to 1, plus geometry's
+    bonus. A mixed cluster so grows less attractive, and nothing spreads along a wall.
     """
     beliefs = np.sqrt(softmax(logits, axis=1))
     sizes, spans = np.bincount(pieces + 1, segments.sizes)[1:], join_spans(pieces, segments.spans)

@@ -14,7 +14,7 @@ from sage_nav.mapping.sightings import Sighting, Window
 from sage_nav.mapping.surfels import unit
 from sage_nav.semantics import Encoder, Patches
 
-_BATCH = 8
+_BATCH = 4
 _GOOD_SHARE = 0.1  # of a window; a smaller segment takes on the meaning of what is around it
 _ENOUGH_PX = 1200
 

@@ -24,7 +24,7 @@ from sage_nav.semantics import Encoder
 _SAME_PART, _SAME_OBJECT = (1.5, 0.72), (0.4, 0.5)
 _LEAST_LEAD = 2.0  # logits by which an object must look more like a thing than like structure
 _FEWEST_NODES, _FEWEST_RUG_NODES = 5, 150
-_FEWEST_PX, _WELL_SEEN_PX = 300, 3000  # in the frame that shows it largest
+_FEWEST_PX, _WELL_SEEN_PX = 500, 3000  # in the frame that shows it largest
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ def score_views(scene: SceneMap, capture: Capture, holdout: int, settings: Setti
     psnr, depth_l1 = [], []
     for frame in capture.split(holdout)[1].moved(scene.map_from_source):
         view = renderer.render(frame.world_from_camera, frame.intrinsics)
-        psnr.append(-10 * np.log10(max(np.mean((view.rgb - frame.rgb / 255) ** 2), 1e-10)))
+        psnr.append(-10 * np.log10(np.mean((view.rgb - frame.rgb / 255) ** 2) + 1e-10))
         both = (frame.depth_m > 0) & (view.depth_m > 0)
         if both.any():
             depth_l1.append(np.abs(view.depth_m - frame.depth_m)[both].mean())

@@ -31,6 +31,7 @@ class Segments:
     sizes: Array  # [S] nodes
     centers: Array  # [S, 3]
     normals: Array  # [S, 3] mean of unit normals, so of length 1 where flat
+    colors: Array  # [S, 3] mean, in the space of `_perceived`
     spans: Array  # [S, 10], see spans.py; heights are above the ground
     is_floor: Array  # [S] bool, by geometry alone
     is_overhead: Array  # [S] bool: high up and facing down
@@ -73,6 +74,7 @@ def segment(surfels: Surfels, ground: Ground) -> Segments:
         sizes,
         group_means(of_node, nodes.points),
         group_means(of_node, nodes.normals),
+        group_means(of_node, _perceived(nodes.colors)),
         join_spans(of_node, spans_of(np.column_stack([nodes.points[:, :2], heights_m]))),
         is_floor,
         is_overhead,
@@ -99,8 +101,13 @@ def _contrasts(nodes: Surfels, links: Array) -> Array:
     crease = 1 - np.einsum("ij,ij->i", nodes.normals[a], nodes.normals[b])
     crease = np.where(rise_a + rise_b < 0, 0.3 * crease, crease)
     step = np.abs(rise_a - rise_b) / (2 * _LINK_M)
-    lab = rgb2lab(nodes.colors).astype(np.float32) * np.float32([0.6, 1, 1])  # shading changes lightness most
-    return crease + step + np.linalg.norm(lab[a] - lab[b], axis=1) / 40
+    colors = _perceived(nodes.colors)
+    return crease + step + np.linalg.norm(colors[a] - colors[b], axis=1)
+
+
+def _perceived(colors: Array) -> Array:
+    """CIELAB, scaled so that plainly different colours lie 1 apart. Lightness counts less: shade changes it."""
+    return rgb2lab(colors) * np.array([0.6, 1, 1], np.float32) / 40
 
 
 @njit(cache=True, inline="always")

@@ -56,8 +56,8 @@ class Sighting:
         slots = (np.searchsorted(groups, group_of_node[self.nodes[chosen]]) * side + row) * side + col
         cover = np.bincount(slots, self.areas_px[chosen], len(groups) * side**2).reshape(len(groups), -1)
         cover = np.minimum(cover, 0.7 * (window.side / side) ** 2)
-        cover /= np.maximum(cover.max(axis=1, keepdims=True), 1e-9)
-        return np.where(cover > 0.3, cover**2, 0)
+        share = cover / np.maximum(cover.max(axis=1, keepdims=True), 1e-9)
+        return np.where(share > 0.3, share**2, 0)
 
 
 def find_sightings(

@@ -99,9 +99,8 @@ class Encoder:
     def _batch(self, images: Sequence[Array]) -> Any:
         config = self._model.visual.preprocess_cfg
         size = (int(np.max(config["size"])),) * 2
-        resized = np.stack(
-            [Image.fromarray(image).resize(size, Image.Resampling.BICUBIC) for image in images]
-        )
+        scaled = [Image.fromarray(image).resize(size, Image.Resampling.BICUBIC) for image in images]
+        resized = np.array([np.asarray(image) for image in scaled])
         return self._tensor(((resized / 255 - config["mean"]) / config["std"]).transpose(0, 3, 1, 2))
 
     def _tensor(self, array: Array) -> Any:
