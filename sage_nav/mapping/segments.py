@@ -106,7 +106,7 @@ def _contrasts(nodes: Surfels, links: Array) -> Array:
 
 
 def _perceived(colors: Array) -> Array:
-    """CIELAB, scaled so that plainly different colours lie 1 apart. Lightness counts less: shade changes it."""
+    """CIELAB, scaled so that unlike colours lie 1 apart. Shade changes lightness, so it counts less."""
     return rgb2lab(colors) * np.array([0.6, 1, 1], np.float32) / 40
 
 
