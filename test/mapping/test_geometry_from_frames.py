@@ -16,6 +16,7 @@ from sage_nav.mapping.free_space import Ground, survey_floor
 from sage_nav.mapping.fusion import fuse, tolerance_m
 from sage_nav.mapping.gravity import find_map_from_source
 from sage_nav.mapping.segments import segment
+from sage_nav.mapping.surfels import voxel_groups
 from sage_nav.robots import load_robot
 from sage_nav.scene import FREE, OCCUPIED, UNSEEN
 from sage_nav.splats import make_renderer
@@ -81,9 +82,10 @@ def test_a_capture_with_no_floor_is_refused():
 def test_fusion_averages_noise_away(frames):
     rng = np.random.default_rng(0)
     noisy = [replace(f, depth_m=f.depth_m * rng.normal(1, 0.004, (150, 200)).astype("f")) for f in frames]
-    raw = np.concatenate([oriented_points(f)[0][f.depth_m > 0][::20] for f in noisy])
+    raw = np.concatenate([oriented_points(f)[0][f.depth_m > 0] for f in noisy])
+    raw = raw[np.unique(voxel_groups(raw, 0.02), return_index=True)[1]]  # by area, as surfels are
     fused = fuse(noisy, 0.008).points
-    assert distance_to_boxes_m(fused).mean() < 0.5 * distance_to_boxes_m(raw).mean()
+    assert np.median(distance_to_boxes_m(fused)) < 0.5 * np.median(distance_to_boxes_m(raw))
 
 
 def test_a_passer_by_leaves_nothing_behind(frames):
