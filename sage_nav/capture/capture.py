@@ -64,6 +64,8 @@ class Capture(Sequence[Frame]):
         """The frames for the map, and frames 0, N, 2N... that are kept out of it (none for N = 0)."""
         if holdout < 0 or holdout == 1:
             raise BadInput(f"--holdout {holdout} leaves no frames to map: give 2 or more")
+        if holdout and len(self) == 1:
+            raise BadInput("the capture has only one frame, so --holdout leaves none to map")
         held = range(0, len(self), holdout) if holdout else range(0)
         return self.subset([i for i in range(len(self)) if i not in held]), self.subset(held)
 

@@ -96,6 +96,8 @@ def test_holdout_keeps_every_nth_frame_out(folder):
     mapped, held = read_capture(folder).split(2)
     assert [path.name for path in mapped.rgb_files] == ["2.png"]
     assert held.world_from_camera[:, 0, 3].tolist() == [1, 10]
+    with pytest.raises(BadInput, match="only one frame"):
+        mapped.split(2)
 
 
 @pytest.mark.parametrize("frames", [range(280), range(20), range(100, 130), range(0, 280, 10)])
