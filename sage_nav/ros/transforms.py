@@ -111,6 +111,8 @@ class TfPoses:
         self._transforms, self._robot, self._timeout_s = transforms, robot, timeout_s
 
     def pose(self, now_s: float) -> Pose2D | None:
+        if now_s == 0:  # no /clock yet: nothing would ever grow stale, and the tf may be a real robot's
+            return None
         odom, base = self._robot.odom_frame, self._robot.base_frame
         map_from_odom = self._transforms.latest(MAP_FRAME, odom, now_s, self._timeout_s, _MAX_LEAD_S)
         odom_from_base = self._transforms.latest(odom, base, now_s, self._timeout_s)

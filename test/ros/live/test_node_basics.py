@@ -9,12 +9,14 @@ from sage_nav.msg import NavigationStatus
 from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
+from sage_nav.geometry import Pose2D
 from sage_nav.navigator import Code, State
+from sage_nav.robots import load_robot
 from sage_nav.ros import messages, qos, sensors
 from sage_nav.ros.follower_node import FollowerParameters
 from sage_nav.ros.navigator_node import NavigatorParameters
 from sage_nav.ros.simulator_node import SimulatorParameters
-from sage_nav.ros.transforms import Transforms
+from sage_nav.ros.transforms import TfPoses, Transforms
 
 
 def test_the_status_message_names_every_state_and_code():
@@ -69,3 +71,15 @@ def test_a_scanner_mounted_upside_down_and_off_centre(rig):
     scan = rig.wait(lambda: sensors.read_scan(message, transforms, "base_link"))
     assert scan.points == pytest.approx(np.array([[1.3, 0.0], [0.3, -2.0]]), abs=1e-6)
     assert np.isnan(scan.ranges_m[2]) and scan.ranges_m[3] == np.inf
+
+
+def test_a_node_that_waits_for_a_simulated_clock_takes_no_real_robot_s_pose(rig):
+    rig.node.now_s = lambda: 0.0
+    transforms = Transforms(rig.node)
+    links = [
+        messages.planar_transform(messages.header(parent, 1.8e9), child, Pose2D(1.0, 0.0))
+        for parent, child in [("map", "odom"), ("odom", "base_link")]
+    ]
+    tf = rig.node.create_publisher(TFMessage, "tf", qos.reliable())
+    rig.wait(lambda: tf.publish(TFMessage(transforms=links)) or transforms.frames())
+    assert TfPoses(transforms, load_robot(), 0.5).pose(0.0) is None
