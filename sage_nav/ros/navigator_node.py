@@ -99,9 +99,9 @@ class NavigatorNode(SageNode):
         return not self._follower.is_driving(self.now_s())
 
     def _subscribe_to_estop(self) -> None:
-        """Twice: a latched subscription hears a stop from before the start, but only latched publishers."""
+        """Best effort hears every publisher, reliable loses nothing, and latched hears an earlier stop."""
         quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
-        for profile in (qos.reliable(), qos.latched()):
+        for profile in (qos.best_effort(10), qos.reliable(), qos.latched()):
             self.create_subscription(Bool, "sage_nav/estop", self._on_estop, profile, event_callbacks=quiet)
 
     def _on_estop(self, message: Bool) -> None:

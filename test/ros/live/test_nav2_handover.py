@@ -155,6 +155,13 @@ class TestWithNav2:
         nav2.verdict.set_result(GoalResponse.ACCEPT)
         nav2.wait_until_cancelled(nav2.rig.wait(lambda: nav2.goals)[0])
 
+    def test_a_best_effort_estop_is_heard(self, nav2):
+        rig, goal = nav2.rig, nav2.drive()
+        button = rig.node.create_publisher(Bool, "sage_nav/estop", qos.best_effort())
+        rig.wait(lambda: button.publish(Bool(data=True)) or rig.status.code == "estop")
+        nav2.wait_until_cancelled(goal)
+        rig.wait(lambda: button.publish(Bool(data=False)) or rig.status.state == "idle")
+
     def test_a_new_path_waits_until_a_repeated_cancel_has_ended_the_old(self, nav2):
         first = nav2.drive()
         nav2.cancels_to_lose = 5
