@@ -60,6 +60,8 @@ def read_name(text: str, of_room: bool) -> Name:
     known = vocabulary()
     words = [corrected(word) for word in split_words(text)] or [text]
     key = name_key(" ".join(words))
+    if aside := len(split_words(text.partition("(")[2])):  # "ladder (tall)" is a tall ladder
+        words = words[-aside:] + words[:-aside]
     if "of" in words[1:-1] and not known.is_thing(text):  # "bottle of milk" is a milk bottle
         words = words[words.index("of") + 1 :] + words[: words.index("of")]
     end = max((index + 1 for index, word in enumerate(words) if not _is_tag(word)), default=len(words))

@@ -54,7 +54,9 @@ def _words(text: str) -> list[str]:
 def _reads_as_a_name(label: list[str]) -> bool:
     cursor = Cursor(["the", *label])
     place = read_noun_phrase(cursor)
-    return place is not None and cursor.done and not place.relations and place.floor is None
+    if place is None or not cursor.done:
+        return False
+    return not (place.relations or (place.region and place.object)) and place.floor is None
 
 
 def _read_clause(cursor: Cursor, plan: Itinerary) -> None:

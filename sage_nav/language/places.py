@@ -67,10 +67,10 @@ def _read_predicate(cursor: Cursor, place: Place) -> Place | None:
         ]
         return related(with_attributes(place, [prefix + word for word in other.attributes]), *relations)
     cursor.at = start + bool(prefix)
-    words = []
+    words, links = [], ("and", "or", "nor") if prefix else ("and",)
     while cursor.word() in vocabulary().attributes and not cursor.sees("determiner", ahead=1):
         words.append(prefix + vocabulary().attributes[cursor.word()])
-        cursor.at += 1 + (cursor.word(1) == "and" and cursor.word(2) in vocabulary().attributes)
+        cursor.at += 1 + (cursor.word(1) in links and cursor.word(2) in vocabulary().attributes)
     if words:
         return with_attributes(place, words)
     cursor.at = start

@@ -22,7 +22,7 @@ def plain(text: str) -> str:
 
 def split_words(name: str) -> list[str]:
     """The words and numbers of a name in CamelCase, snake_case or prose; a possessive loses its "'s"."""
-    spaced = plain(_WORD_BOUNDARY.sub(" ", name)).replace("_", " ")
+    spaced = plain(_WORD_BOUNDARY.sub(" ", name)).replace("_", " ").replace("&", " and ")
     return _WORD.findall(re.sub(r"['\u2019]s\b", "", spaced))
 
 

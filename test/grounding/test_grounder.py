@@ -121,6 +121,7 @@ def ask(grounder, phrase, speaker=None):
         ("the black piano", "piano"),
         ("the small bed", "bed_2"),
         ("the kitchen chair that is not blue", "chair_1"),
+        ("the kitchen chair that is not green or blue", "chair_1"),
         ("the chair next to the fridge", "chair_3"),
         ("the chair farthest from the fridge", "chair_1"),
         ("the lamp left of the sofa", "lamp_1"),
@@ -175,6 +176,23 @@ def test_what_is_not_there_is_not_guessed(flat, phrase):
 )
 def test_from_the_speaker(flat, phrase, expected):
     assert ask(flat, phrase, IN_KITCHEN) == expected
+
+
+@pytest.mark.parametrize(
+    ("label", "phrase"),
+    [
+        ("Caf\u00e9 table", "the cafe table"),
+        ("lost & found", "the lost & found"),
+        ("lost & found", "lost and found"),
+        ("ladder (tall)", "the ladder"),
+        ("ladder (tall)", "the tall ladder"),
+        ("ladder (tall)", "the ladder (tall)"),
+    ],
+)
+def test_a_label_is_found_as_it_is_written(label, phrase):
+    grounder = Grounder(SceneMap((*THINGS, thing("own", 20, 5, label=label)), ROOMS), Settings())
+    grounding = grounder.ground(make_parser(Settings(), [label]).parse(f"go to {phrase}").subject)
+    assert (grounding.status, grounding.candidates[0].target.id) == ("ok", "own")
 
 
 def test_not_found_still_lists_what_comes_close(flat):
