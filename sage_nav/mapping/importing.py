@@ -9,7 +9,7 @@ import numpy as np
 
 from sage_nav.errors import BadInput
 from sage_nav.mapping.assemble import assemble_map
-from sage_nav.mapping.labelling import add_labels, without_furniture
+from sage_nav.mapping.labelling import add_labels, with_furniture
 from sage_nav.mapping.progress import Progress
 from sage_nav.scene import SceneMap, load_map, read_labels, read_nav2_map
 from sage_nav.scene.manifest import MANIFEST
@@ -46,7 +46,7 @@ def import_map(
     elif ignore_names or up not in (None, "z") or scale not in (None, 1.0):
         raise BadInput(f"--ignore-names, --up and --scale apply to mesh worlds, and {source} is not one")
     elif kind == "nav2":
-        return assemble_map(objects, [without_furniture(read_nav2_map(source), objects)], regions=regions)
+        return assemble_map(objects, [with_furniture(read_nav2_map(source), objects)], regions=regions)
     elif kind == "map":
         scene = load_map(source)
     else:

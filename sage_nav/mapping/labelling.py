@@ -11,14 +11,17 @@ import shapely
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from sage_nav.geometry import Array
-from sage_nav.language import is_structure
+from sage_nav.geometry import Array, GridFrame
+from sage_nav.language import is_structure, vocabulary
 from sage_nav.mapping.assemble import assemble_map
 from sage_nav.scene import FloorGrid, Region, SceneMap, SceneObject, new_ids
 
 _SAME_PLACE_M = 0.3
 _THINNEST_FURNITURE_M = 0.3  # doors, windows and pictures are part of their wall
+_LOWEST_FURNITURE_M = 0.15
+_HIGHEST_FOOT_M = 0.5
 _BOX_ERROR_M = 0.1
+_OPENINGS = ("door", "elevator")
 
 
 def add_labels(scene: SceneMap, objects: Sequence[SceneObject], regions: Sequence[Region]) -> SceneMap:
@@ -53,20 +56,47 @@ def add_labels(scene: SceneMap, objects: Sequence[SceneObject], regions: Sequenc
     )
 
 
-def without_furniture(grid: FloorGrid, objects: Sequence[SceneObject]) -> FloorGrid:
-    """A Nav2 map's grid, in which labelled furniture no longer counts as wall. It stays occupied."""
+def with_furniture(grid: FloorGrid, objects: Sequence[SceneObject]) -> FloorGrid:
+    """A Nav2 map's grid, in which labelled furniture is no wall, and fills its box where a part of it shows.
+
+    A scanner sees the legs of a table, and free floor between them.
+    """
     wall, thick_wall = grid.wall.copy(), ndimage.maximum_filter(grid.wall, size=3)
-    for item in objects:
-        if item.floor or min(item.size[:2]) < _THINNEST_FURNITURE_M or is_structure(item.label):
-            continue
-        footprint = shapely.MultiPoint(item.outline()).convex_hull.buffer(_BOX_ERROR_M, join_style="mitre")
-        low, high = (grid.frame.cell_of(np.reshape(footprint.bounds, (2, 2))) + np.array([[0], [1]])).clip(0)
-        cells = np.argwhere(grid.wall[low[0] : high[0], low[1] : high[1]]) + low
-        cells = cells[shapely.contains_xy(footprint, grid.frame.center_of(cells))]
-        # The wall behind a sofa runs on past it.
-        reach_cells = (math.hypot(*item.size[:2]) + 4 * _BOX_ERROR_M) / grid.frame.resolution_m
-        wall[tuple(cells[~_on_long_line(cells, thick_wall, reach_cells)].T)] = False
-    return dataclasses.replace(grid, wall=wall)
+    obstacle_m = grid.obstacle_m.copy()
+    for item in filter(_is_furniture, objects):
+        cells = _cells_under(item, grid.frame, _BOX_ERROR_M)
+        cells = cells[grid.obstacle_m[tuple(cells.T)] == 0]
+        walled = cells[grid.wall[tuple(cells.T)]]
+        if len(walled):  # the wall behind a sofa runs on past it
+            reach_cells = (math.hypot(*item.size[:2]) + 4 * _BOX_ERROR_M) / grid.frame.resolution_m
+            wall[tuple(walled[~_on_long_line(walled, thick_wall, reach_cells)].T)] = False
+        if _stands_on_floor(item) and not wall[tuple(cells.T)].all():
+            obstacle_m[tuple(_cells_under(item, grid.frame, 0.0).T)] = 0
+    return dataclasses.replace(grid, wall=wall, obstacle_m=obstacle_m)
+
+
+def _is_furniture(item: SceneObject) -> bool:
+    return not item.floor and min(item.size[:2]) >= _THINNEST_FURNITURE_M and not is_structure(item.label)
+
+
+def _stands_on_floor(item: SceneObject) -> bool:
+    """A rug is driven over, a ceiling lamp under, and a doorway through."""
+    entry = vocabulary().object_named(item.label)
+    is_opening = entry is not None and not {entry.label, *entry.kinds}.isdisjoint(_OPENINGS)
+    is_low = item.center[2] - item.size[2] / 2 < _HIGHEST_FOOT_M
+    return is_low and item.size[2] >= _LOWEST_FURNITURE_M and not is_opening
+
+
+def _cells_under(item: SceneObject, frame: GridFrame, margin_m: float) -> Array:
+    """[N, 2] those whose centres lie in its footprint."""
+    footprint = shapely.MultiPoint(item.outline()).convex_hull.buffer(margin_m, join_style="mitre")
+    if footprint.is_empty:
+        return np.zeros((0, 2), int)
+    low, high = (frame.cell_of(np.reshape(footprint.bounds, (2, 2))) + np.array([[0], [1]])).clip(
+        0, frame.shape
+    )
+    cells = np.argwhere(np.ones(high - low, bool)) + low
+    return cells[shapely.contains_xy(footprint, frame.center_of(cells))]
 
 
 def _on_long_line(cells: Array, mask: Array, length_cells: float) -> Array:

@@ -20,6 +20,8 @@ from sage_nav.scene.things import Coordinate
 from sage_nav.userfiles import StrictModel, read_model
 
 MAX_CELLS = 64_000_000
+_UNKNOWN_GREY = 205
+_FREE_THRESH = 0.196  # just under the unknown grey, which would otherwise load as free
 _LONGEST_FURNITURE_M = 2.5
 _LONGEST_SOLID_FURNITURE_M = 4.0
 _SHORTEST_WALL_M = 0.8
@@ -44,9 +46,15 @@ def read_nav2_map(path: str | Path) -> FloorGrid:
     meta = read_model(_MapYaml, Path(path))
     if meta.free_thresh > meta.occupied_thresh:
         raise BadInput(f"{path}: free_thresh is above occupied_thresh")
-    cells = _classify(*_read_image(Path(path).parent / Path(meta.image).expanduser()), meta)[::-1]
+    grey, opaque = _read_image(Path(path).parent / Path(meta.image).expanduser())
+    cells = _classify(grey, opaque, meta)[::-1]
     if not (cells == FREE).any():
         raise BadInput(f"{path} has no free cell: check negate and free_thresh")
+    if (cells[grey[::-1] == _UNKNOWN_GREY] == FREE).any():
+        _log.warning(
+            f"{path}: with free_thresh {meta.free_thresh:g}, grey {_UNKNOWN_GREY} is free, and paths may "
+            f"cross it. If it means unknown, as Nav2's map saver does, set free_thresh to {_FREE_THRESH}."
+        )
     origin = Pose2D(*meta.origin)
     frame = GridFrame(origin.x, origin.y, meta.resolution, *cells.shape)
     if origin.yaw:
@@ -68,16 +76,15 @@ def read_nav2_map(path: str | Path) -> FloorGrid:
 def write_nav2_map(path: Path, grid: FloorGrid, robot: RobotProfile) -> None:
     """Write `path` and a PGM image beside it, with this robot's free cells."""
     cells, image = grid.cells(robot), path.with_suffix(".pgm")
-    Image.fromarray(np.select([cells == FREE, cells == OCCUPIED], [254, 0], 205).astype(np.uint8)[::-1]).save(
-        image
-    )
+    grey = np.select([cells == FREE, cells == OCCUPIED], [254, 0], _UNKNOWN_GREY)
+    Image.fromarray(grey.astype(np.uint8)[::-1]).save(image)
     meta = _MapYaml(
         image=image.name,
         resolution=grid.frame.resolution_m,
         origin=(grid.frame.origin_x, grid.frame.origin_y, 0.0),
         negate=False,
         occupied_thresh=0.65,
-        free_thresh=0.196,  # just under grey 205, which would otherwise reload as free
+        free_thresh=_FREE_THRESH,
     )
     content = meta.model_dump(mode="json") | {"negate": 0}
     path.write_text(yaml.safe_dump(content, sort_keys=False, default_flow_style=None), encoding="utf-8")

@@ -10,7 +10,7 @@ from sage_nav.mapping import from_world, importing
 from sage_nav.mapping.assemble import assemble_map
 from sage_nav.mapping.importing import import_map
 from sage_nav.robots import load_robot
-from sage_nav.scene import OCCUPIED, Embeddings, Region, SceneMap, SceneObject, load_map, save_map
+from sage_nav.scene import FREE, OCCUPIED, Embeddings, Region, SceneMap, SceneObject, load_map, save_map
 from sage_nav.settings import Settings
 from sage_nav.splats import Gaussians
 from sage_nav.worlds import World
@@ -48,6 +48,31 @@ def test_labelled_furniture_on_a_nav2_map_is_no_wall_and_parts_no_room(tmp_path,
     assert len(scene.regions) == 1
     assert grid.wall[spots].tolist() == [False, True]
     assert (grid.cells(load_robot())[spots] == OCCUPIED).all()
+
+
+@pytest.mark.parametrize(
+    ("label", "x", "z", "height", "expected"),
+    [
+        ("table", 2, 0.4, 0.8, OCCUPIED),
+        ("table", 4, 0.4, 0.8, FREE),  # the map shows nothing there
+        ("rug", 2, 0.0, 0.02, FREE),
+        ("chandelier", 2, 2.2, 0.5, FREE),
+        ("doorway", 2, 1.0, 2.0, FREE),
+    ],
+)
+def test_the_floor_between_the_legs_of_a_labelled_table_is_not_free(
+    tmp_path, labels, label, x, z, height, expected
+):
+    pixels = np.pad(np.full((76, 116), 254, np.uint8), 2)
+    pixels[np.ix_([30, 49], [25, 54])] = 0
+    Image.fromarray(pixels).save(tmp_path / "m.pgm")
+    (tmp_path / "m.yaml").write_text(
+        "{image: m.pgm, resolution: .05, origin: [0, 0, 0], negate: 0, occupied_thresh: .65, free_thresh: .2}"
+    )
+    file = labels(objects=[{"label": label, "center": [x, 2, z], "size": [1.5, 1, height]}])
+    [grid] = import_map(tmp_path / "m.yaml", Settings(), labels=file).floors
+    within, beside = grid.cells(load_robot())[tuple(grid.frame.cell_of([(x, 2.47), (x, 2.53)]).T)]
+    assert (within, beside) == (expected, FREE)
 
 
 def test_labels_join_a_map_and_its_rows_stay_aligned(tmp_path, labels):

@@ -61,6 +61,12 @@ def test_the_origin_places_the_lower_left_corner(read, yaw):
     ]
 
 
+@pytest.mark.parametrize(("free_thresh", "warns"), [(0.25, True), (0.196, False)])
+def test_the_savers_unknown_grey_is_never_free_in_silence(read, caplog, free_thresh, warns):
+    read(GREYS, free_thresh=free_thresh)
+    assert ("grey 205 is free" in caplog.text) == warns
+
+
 def test_lines_are_walls_and_small_islands_are_furniture(read):
     pixels = np.full((100, 100), 254, np.uint8)
     pixels[0], pixels[20:45, 20:45], pixels[70, 20:45], pixels[90, 90] = 0, 0, 0, 0
