@@ -96,6 +96,8 @@ class Appearance:
         return np.minimum(3 * usual.too_large(self._extents_m), 3) + 4 * usual.incomplete(self._extents_m)
 
     def _embed(self, phrase: str) -> Array | None:
+        if self._stored and phrase in self._rows:
+            return self._stored.texts[self._rows[phrase]].astype(np.float32)
         if self._encoder is None:
             return None
         try:
