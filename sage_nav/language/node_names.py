@@ -39,6 +39,8 @@ def is_structure(label: str) -> bool:
 def _read_name(name: str) -> tuple[str, tuple[str, ...]]:
     known = vocabulary()
     words = _meaningful_words(_without_vendor(name))
+    if len(words) == 2 and known.is_thing(" ".join(words[::-1])) and not known.is_thing(" ".join(words)):
+        words.reverse()  # asset packs put the kind first: a "lamp_floor" is no floor
     start, end = _noun_span(words)
     label = words[start:end]
     attributes = [

@@ -12,6 +12,7 @@ from sage_nav.geometry import Frame
 from sage_nav.language import attributes_from_name, is_structure, label_from_name, vocabulary
 from sage_nav.mapping.boxes import color_fields, shape_fields
 from sage_nav.mapping.build import TILES_PER_M2, finish_map
+from sage_nav.mapping.building_parts import is_building, is_nameless_wall
 from sage_nav.mapping.lifting import pool_groups
 from sage_nav.mapping.objects import Inventory, find_objects
 from sage_nav.mapping.progress import Progress, tracked
@@ -57,7 +58,7 @@ def _render_views(world: World, named: bool, progress: Progress | None) -> list[
 
 def _named_objects(world: World, surveyed: Survey, encoder: Encoder) -> Inventory:
     labels = [label_from_name(instance.name) for instance in world.instances]
-    things = [index for index, label in enumerate(labels) if not is_structure(label)]
+    things = [index for index, instance in enumerate(world.instances) if not is_building(instance)]
     object_of_instance = np.full(len(labels) + 1, -1)
     object_of_instance[things] = range(len(things))
     segments = surveyed.segments
@@ -79,4 +80,5 @@ def _named_objects(world: World, surveyed: Survey, encoder: Encoder) -> Inventor
 
     seen = pool_groups(surveyed.views, surveyed.sightings, object_of_node, encoder)
     embeddings = np.pad(seen, ((0, len(things) - len(seen)), (0, 0)))
-    return Inventory(objects, embeddings, object_of_segment, object_of_segment < 0)
+    is_wall = np.array([*map(is_nameless_wall, objects), True])[object_of_segment]
+    return Inventory(objects, embeddings, object_of_segment, is_wall)

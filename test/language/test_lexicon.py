@@ -28,6 +28,8 @@ def test_synonyms_and_inherited_kinds():
     ("name", "label", "attributes"),
     [
         ("acme_residential_NightStand_01_002", "night stand", ()),
+        ("lamp_floor_2", "floor lamp", ()),
+        ("tableCoffee", "coffee table", ()),
         ("acme_home_KitchenTableB_01", "kitchen table", ()),
         ("TV_02", "tv", ()),
         ("chair.003", "chair", ()),
