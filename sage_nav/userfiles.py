@@ -21,10 +21,11 @@ class StrictModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, max_bytes: int = 0) -> bytes:
+    max_bytes = max_bytes or MAX_FILE_BYTES
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise BadInput(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB")
+        if path.stat().st_size > max_bytes:
+            raise BadInput(f"{path} is larger than the limit of {max_bytes // 2**20} MB")
         return path.read_bytes()
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}") from error

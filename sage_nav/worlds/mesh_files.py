@@ -19,9 +19,10 @@ from PIL import Image
 
 from sage_nav.errors import BadInput, SageNavError, require
 from sage_nav.geometry import Array
+from sage_nav.userfiles import read_bytes
 from sage_nav.worlds.world import PLAIN_COLOR, Surface
 
-MAX_FILE_BYTES = 2**30
+MAX_MESH_BYTES = 2**30
 MAX_TEXTURE_PX = 1024
 _COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
 _Textures = dict[tuple[int, str], Image.Image | None]  # many meshes may share one large image
@@ -49,7 +50,7 @@ class Assets:
         nearby = [Path(folder, written.name) for folder in (".", "textures", "../materials/textures")]
         for candidate in (written, *nearby):
             if (self._folder / candidate).is_file():
-                return read_bytes(self._folder / candidate)
+                return read_bytes(self._folder / candidate, MAX_MESH_BYTES)
         raise FileNotFoundError(f"it refers to {name}, which is missing")
 
     get = __getitem__
@@ -58,20 +59,11 @@ class Assets:
         return _decode(lambda: Image.open(io.BytesIO(self[name])), "RGB")
 
 
-def read_bytes(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise BadInput(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB")
-        return path.read_bytes()
-    except OSError as error:
-        raise BadInput(f"cannot read {path}: {error.strerror}") from error
-
-
 def read_mesh_file(path: Path) -> Node:
     reader = _READERS.get(path.suffix.lower())
     if reader is None:
         raise BadInput(f"{path} is not a kind of mesh that can be read ({', '.join(_READERS)})")
-    content = read_bytes(path)
+    content = read_bytes(path, MAX_MESH_BYTES)
     try:
         root = reader(content, Assets(path.parent))
         surfaces = root.all_surfaces()

@@ -13,7 +13,8 @@ from scipy.spatial.transform import Rotation
 
 from sage_nav.errors import BadInput, require
 from sage_nav.geometry import Array
-from sage_nav.worlds.mesh_files import Node, read_bytes, read_mesh_file
+from sage_nav.userfiles import read_bytes
+from sage_nav.worlds.mesh_files import Node, read_mesh_file
 from sage_nav.worlds.world import Surface
 
 MAX_NESTING = 30
