@@ -20,6 +20,7 @@ EXACT, SYNONYM, KIND, PARTIAL = 1.0, 0.86, 0.75, 0.72
 # table") is chosen all the same where its room bears the phrase out.
 GENERAL, RESEMBLES = 0.45, 0.3
 _ADJECTIVE = re.compile(r"\w{3,}(ing|ed|ish|ful|ous|less|able|[^aeo]y)")
+_ASIDE = re.compile(r"(?i)[(,]| - |[ _](?:by|near|next|beside|behind|under|on|in|at|to|for|with)[ _]")
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def read_name(text: str, of_room: bool) -> Name:
     known = vocabulary()
     words = [corrected(word) for word in split_words(text)] or [text]
     key = name_key(" ".join(words))
-    if aside := len(split_words(text.partition("(")[2])):  # "ladder (tall)" is a tall ladder
+    if aside := _aside_length(text):
         words = words[-aside:] + words[:-aside]
     if "of" in words[1:-1] and not known.is_thing(text):  # "bottle of milk" is a milk bottle
         words = words[words.index("of") + 1 :] + words[: words.index("of")]
@@ -75,6 +76,16 @@ def read_name(text: str, of_room: bool) -> Name:
     )
     concept = name_key(named.label if named else head)
     return Name(key, name_key(head), concept, singular(words[end - 1]), modifiers, entry, of_room)
+
+
+def _aside_length(text: str) -> int:
+    """How many words follow the noun in "ladder (tall)", "chair, red" or "plant by the window"."""
+    link, is_thing = _ASIDE.search(text), vocabulary().is_thing
+    front = split_words(text[: link.start()]) if link else []
+    if not (link and front) or is_thing(text):
+        return 0
+    has_noun = link[0] == "(" or any(is_thing(" ".join(front[at:])) for at in range(len(front)))
+    return len(split_words(text)) - len(front) if has_noun else 0
 
 
 def agreement(asked: Name, label: Name) -> float:

@@ -16,6 +16,7 @@ _NOISE = re.compile(
     "group|grp|shape|poly|lowpoly|default|asset|prop|dae|glb|gltf|fbx|stl|variant|var|ver|left|right|north|south|"
     r"east|west|inner|outer|int|ext|interior|exterior|upper|lower|main|part|segment|slab|lintel|\d+|[a-wyz]"
 )
+_TRAILING_NOISE = re.compile("x|corner|center|centre|middle|mid|front|back|rear|side|guest|spare")
 
 
 def label_from_name(name: str) -> str:
@@ -60,7 +61,7 @@ def _without_vendor(name: str) -> str:
 def _meaningful_words(name: str) -> list[str]:
     """Without counters, variant letters and the words of modelling tools."""
     words = [word for word in split_words(name) if not _NOISE.fullmatch(word)]
-    return words[:-1] if words[-1:] == ["x"] else words
+    return words[:-1] if len(words) > 1 and _TRAILING_NOISE.fullmatch(words[-1]) else words
 
 
 def _noun_span(words: list[str]) -> tuple[int, int]:

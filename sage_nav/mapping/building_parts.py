@@ -16,7 +16,7 @@ _IN_WALLS = ("door", "window", "divider")  # "wall_door_left" is the wall to the
 
 
 def is_building(instance: Instance) -> bool:
-    """A "wall_mid" or a "floor_tile" is part of the building if it is large. A "wall_sconce" is not."""
+    """A "wall_seg3" or a "floor_tile" is part of the building if it is large. A "wall_sconce" is not."""
     label = label_from_name(instance.name)
     words = label.split()
     if is_structure(label):

@@ -11,7 +11,7 @@ WALL, FLOOR = (3, 0.1, 2.5), (4, 3, 0.1)
 @pytest.mark.parametrize(
     ("name", "size", "expected"),
     [
-        ("wall_mid", WALL, True),
+        ("wall_seg3", WALL, True),
         ("wall_divider", WALL, True),
         ("wall_door_left", (0.5, 0.1, 2.5), True),
         ("FloorTile", FLOOR, True),
