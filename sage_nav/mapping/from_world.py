@@ -12,7 +12,7 @@ from sage_nav.geometry import Frame
 from sage_nav.language import attributes_from_name, is_structure, label_from_name, vocabulary
 from sage_nav.mapping.boxes import color_fields, shape_fields
 from sage_nav.mapping.build import TILES_PER_M2, finish_map
-from sage_nav.mapping.building_parts import is_building, is_nameless_wall
+from sage_nav.mapping.building_parts import is_building, is_nameless_wall, with_floor
 from sage_nav.mapping.lifting import pool_groups
 from sage_nav.mapping.objects import Inventory, find_objects
 from sage_nav.mapping.progress import Progress, tracked
@@ -31,6 +31,7 @@ def map_from_world(
 ) -> SceneMap:
     """The map has the world's frame. A world whose names say nothing, such as a scan, is read from pixels."""
     named = not ignore_names and any(_names_a_thing(instance.name) for instance in world.instances)
+    world = with_floor(world)
     encoder = Encoder(settings.encoder, settings.device)
     encoder.load()
     frames = _render_views(world, named, progress)
