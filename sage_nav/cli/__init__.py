@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
-from sage_nav.cli import instructions, maps, pictures
+from sage_nav.cli import instructions, localize, maps, pictures
 from sage_nav.cli.output import log_to_stderr, show_failure
 from sage_nav.errors import BadInput
 
@@ -25,6 +25,7 @@ app.command()(instructions.parse)
 app.command()(instructions.query)
 app.command()(instructions.plan)
 app.command()(instructions.run)
+app.command()(localize.localize)
 app.command()(pictures.render)
 app.command()(pictures.demo)
 

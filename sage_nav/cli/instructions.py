@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from sage_nav.cli import options
-from sage_nav.cli.output import Fields, Lines, answer, columns, show_failure
+from sage_nav.cli.batch import Handler, serve
+from sage_nav.cli.output import Fields, Lines, columns
 
 if TYPE_CHECKING:
     from sage_nav.cli.answers import Answerer
-
-_Handler = Callable[[Fields], Fields]
 
 
 def parse(text: options.Text, settings: options.SettingsFile = None, as_json: options.Json = False) -> int:
     """Turn words into steps. Needs no map."""
 
-    def prepare() -> _Handler:
+    def prepare() -> Handler:
         from sage_nav.cli.requests import ParseRequest, read_request
         from sage_nav.language import make_parser
         from sage_nav.settings import load_settings
@@ -107,23 +104,8 @@ def _open(map_name: str, settings: Path | None, given: Fields) -> Answerer:
     return answerer
 
 
-def _serve(prepare: Callable[[], _Handler], given: Fields, lines: Lines, as_json: bool) -> int:
-    """Answer the request. With "-" as its text, answer each line of input, whose own options win."""
-    from sage_nav.cli.requests import options_in, read_lines
-
-    try:
-        handle = prepare()
-    except Exception as error:
-        return show_failure(error, as_json)
-    if given["text"] != "-":
-        return answer(partial(handle, given), lines, as_json)
-
-    def handle_line(line: bytes) -> Fields:
-        return handle(given | {"text": None} | options_in(line))
-
-    for line in read_lines(sys.stdin.buffer):
-        answer(partial(handle_line, line), lines, as_json)
-    return 0
+def _serve(prepare: Callable[[], Handler], given: Fields, lines: Lines, as_json: bool) -> int:
+    return serve(prepare, given, lines, as_json, batch=given["text"] == "-")
 
 
 def _step_lines(fields: Fields) -> Iterator[str]:

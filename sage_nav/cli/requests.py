@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO, TypeVar
@@ -20,13 +21,13 @@ _Request = TypeVar("_Request", bound=StrictModel)
 
 
 def _numbers(usage: str, *counts: int) -> BeforeValidator:
-    """Reads "1,2" from the command line, and [1, 2] from JSON."""
+    """Reads "1,2" from the command line, and [1, 2] from JSON. A matrix may come as nested rows."""
 
     def read(value: Any) -> list[float]:
-        parts = value if isinstance(value, list) else str(value).strip("[]() ").split(",")
+        parts = re.sub(r"[][()'\"]", "", str(value)).split(",")
         try:
             numbers = [float(part) for part in parts]
-        except (TypeError, ValueError, OverflowError):
+        except ValueError:
             numbers = []
         if len(numbers) not in counts or not all(abs(number) <= _LARGEST_NUMBER for number in numbers):
             raise BadInput(f"write {usage} as finite numbers with commas between them, not {value!r:.60}")
@@ -36,6 +37,7 @@ def _numbers(usage: str, *counts: int) -> BeforeValidator:
 
 
 _Pose = Annotated[Pose2D, _numbers("--from X,Y[,YAW]", 2, 3)]
+_Pinhole = Annotated[tuple[float, float, float, float], _numbers("--intrinsics FX,FY,CX,CY", 4)]
 _Pixels = Annotated[int, Field(ge=1, le=8192)]
 
 
@@ -86,11 +88,16 @@ class RenderRequest(_RobotRequest):
         )
 
 
+class LocalizeRequest(StrictModel):
+    rgb: Path
+    depth: Path | None = None
+    intrinsics: _Pinhole
+    guess: Annotated[tuple[float, ...], _numbers("--guess, a 4x4 matrix row by row,", 16)] | None = None
+
+
 class BuildRequest(StrictModel):
     holdout: int = Field(ge=0)
-    intrinsics: (
-        Annotated[tuple[float, float, float, float], _numbers("--intrinsics FX,FY,CX,CY", 4)] | None
-    ) = None
+    intrinsics: _Pinhole | None = None
     depth_scale: float | None = Field(None, gt=0, alias="depth-scale")
 
 

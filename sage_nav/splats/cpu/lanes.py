@@ -106,14 +106,30 @@ def where_above(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     return _LANES(a, b, then, otherwise), generate
 
 
-@intrinsic
-def sqrt(_: Any, lanes: Any) -> Any:
+def _llvm_function(name: str) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         function_type = ir.FunctionType(_VECTOR, [_VECTOR])
-        function = cgutils.get_or_insert_function(builder.module, function_type, f"llvm.sqrt.v{LANES}f32")
+        function = cgutils.get_or_insert_function(builder.module, function_type, f"llvm.{name}.v{LANES}f32")
         return builder.call(function, values)
 
-    return _LANES(lanes), generate
+    return intrinsic(lambda _, lanes: (_LANES(lanes), generate))
+
+
+sqrt, floor = _llvm_function("sqrt"), _llvm_function("floor")
+
+
+@intrinsic
+def total(_: Any, lanes: Any) -> Any:
+    """The sum of the lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        sums = values[0]
+        for distance in (8, 4, 2, 1):
+            partners = ir.VectorType(ir.IntType(32), LANES)([lane ^ distance for lane in range(LANES)])
+            sums = builder.fadd(sums, builder.shuffle_vector(sums, sums, partners))
+        return builder.extract_element(sums, ir.IntType(32)(0))
+
+    return types.float32(lanes), generate
 
 
 def _row_pointer(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -145,6 +161,23 @@ def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
         builder.store(vector, _row_pointer(context, builder, signature, values), align=4)
 
     return (types.void(array, row, lanes), generate) if _holds_rows(array) else None
+
+
+@intrinsic
+def gather(_: Any, array: Any, places: Any, offset: Any) -> Any:
+    """`array.ravel()[places + offset]`, unchecked. The lanes `places` hold whole numbers."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, values[0]).data
+        start = builder.gep(data, [context.cast(builder, values[2], signature.args[2], types.intp)])
+        indices = builder.fptosi(values[1], ir.VectorType(ir.IntType(32), LANES))
+        vector = _VECTOR(None)
+        for lane in map(ir.IntType(32), range(LANES)):
+            value = builder.load(builder.gep(start, [builder.extract_element(indices, lane)]))
+            vector = builder.insert_element(vector, value, lane)
+        return vector
+
+    return (_LANES(array, places, offset), generate) if _holds_rows(array) else None
 
 
 @intrinsic

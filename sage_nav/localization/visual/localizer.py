@@ -1,0 +1,151 @@
+"""Finds the pose of a camera by aligning its image with views rendered from the map."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from sage_nav.errors import BadInput
+from sage_nav.geometry import Array, Intrinsics, invert
+from sage_nav.localization.visual.fits import (
+    Fit,
+    Trial,
+    challenge,
+    improve,
+    is_within,
+    judge,
+    motions,
+    narrow,
+)
+from sage_nav.localization.visual.places import Places
+from sage_nav.localization.visual.pyramid import LEVELS, Level, make_pyramid
+from sage_nav.localization.visual.reference import disc_table, make_patches
+from sage_nav.localization.visual.verdict import Fix, Guess, Lost, decide
+from sage_nav.scene import SceneMap
+from sage_nav.settings import Device
+from sage_nav.splats import make_renderer
+
+_USUAL_RANGE_M = 2.0  # turns a guess's error of position into an angle
+_BASIN_PX = 2.0  # alignment finds its way from this far off, at any level
+_ONE_START_RAD = 0.15  # a guess that is less sure than this is tried from several starts around it
+_SHIFTS = motions(shifts_m=0.25 * np.vstack([np.eye(3), -np.eye(3)]))
+_TURNS = motions(
+    turns_rad=0.19 * np.array([(math.cos(a), math.sin(a), 0) for a in np.arange(8) * math.tau / 8])
+)
+_PROPOSALS = 200
+_MOST_RENDERS = 3
+_VIEW_HOLDS = 0.15, 0.15  # metres and radians from where a view was rendered
+_SETTLED = 0.03, 0.02  # metres and radians that the finest level may still move a pose
+
+
+class VisualLocalizer:
+    """Keeps nothing from one image to the next."""
+
+    def __init__(self, scene: SceneMap, device: Device = "auto") -> None:
+        if not scene.gaussians:
+            raise BadInput("this map has no Gaussians to compare a picture with")
+        self._floors = scene.floors
+        own_rows = np.arange(len(scene.gaussians), dtype=np.int32)  # so that a pixel names its Gaussian
+        self._gaussians = replace(scene.gaussians, object_ids=own_rows)
+        self._renderer = make_renderer(self._gaussians, device)
+        self._discs = disc_table(self._gaussians)
+
+    def locate(
+        self, rgb: Array, depth_m: Array | None, intrinsics: Intrinsics, guess: Guess | None = None
+    ) -> Fix | Lost:
+        """`rgb` is [H, W, 3] uint8 and undistorted; `depth_m` is [H, W], with 0 or NaN for no reading."""
+        pyramid = make_pyramid(rgb, depth_m, intrinsics)
+        if guess is None:
+            return self._conclude(self._search_anywhere(pyramid), pyramid, guess)
+        if _spread_rad(guess) <= _ONE_START_RAD:
+            return decide(
+                self._settle(guess.map_from_camera, pyramid, _first_level(guess, pyramid)), [], guess
+            )
+        fix = self._conclude(self._search_near([guess.map_from_camera], pyramid), pyramid, guess)
+        if isinstance(fix, Lost):  # perhaps the guess lies inside a wall or under the floor
+            fix = self._conclude(self._search_near(guess.map_from_camera @ _SHIFTS, pyramid), pyramid, guess)
+        return fix
+
+    def warm_up(self) -> None:
+        """Loads the kernels, and indexes the map for a search with no guess where it allows one."""
+        blank, lens = np.zeros((48, 64, 3), np.uint8), Intrinsics.from_fov(64, 48, 1.0)
+        self.locate(blank, None, lens, Guess(np.eye(4)))
+        with contextlib.suppress(BadInput):
+            self.locate(blank, None, lens)
+
+    @cached_property
+    def _places(self) -> Places:
+        return Places(self._gaussians, self._discs, self._floors)
+
+    def _search_near(self, viewpoints: Iterable[Array], pyramid: list[Level]) -> list[Fit]:
+        views = [self._render(pose, pyramid, level=1, margin=0.3) for pose in viewpoints]
+        trials = [
+            Trial(patches, move @ pose) for patches, pose in views for move in (np.eye(4), *_SHIFTS, *_TURNS)
+        ]
+        fits = narrow(trials, pyramid, level=3, keep=5 * len(views))
+        fits = narrow([*fits, *views], pyramid, level=2, keep=3)
+        return narrow(fits, pyramid, level=1, keep=3)
+
+    def _search_anywhere(self, pyramid: list[Level]) -> list[Fit]:
+        voxels, rays = self._places.voxels, _widened(pyramid[2].intrinsics, 0.2).rays()
+        rough = (
+            Trial(make_patches(voxels.discs, voxels.cast(pose, rays), pose, finest=2), invert(pose))
+            for pose in self._places.propose(pyramid[3], _PROPOSALS)
+        )
+        fits = narrow(rough, pyramid, level=3, keep=50)
+        fits = narrow(fits, pyramid, level=2, keep=10)
+        rendered = (self._render(invert(fit.camera_from_map), pyramid, level=1, margin=0.1) for fit in fits)
+        fits = narrow(rendered, pyramid, level=2, keep=10)
+        return narrow(fits, pyramid, level=1, keep=10)
+
+    def _conclude(self, fits: list[Fit], pyramid: list[Level], guess: Guess | None) -> Fix | Lost:
+        rivals = challenge(fits, pyramid)
+        return decide(self._settle(invert(rivals[0].camera_from_map), pyramid, first_level=1), rivals, guess)
+
+    def _settle(self, map_from_camera: Array, pyramid: list[Level], first_level: int) -> Fit | None:
+        """Coarse to fine on one view; on a fresh one if the pose has left that behind, or still moves."""
+        for _ in range(_MOST_RENDERS):
+            start = coarse = self._render(map_from_camera, pyramid, level=0, margin=0.0)
+            for level in range(first_level, 0, -1):
+                coarse = improve(coarse, pyramid, level)
+            fine = improve(coarse, pyramid, level=0)
+            pose = fine.camera_from_map
+            if is_within(pose, start.camera_from_map, *_VIEW_HOLDS) and is_within(
+                pose, coarse.camera_from_map, *_SETTLED
+            ):
+                return judge(fine, pyramid, level=1)
+            map_from_camera, first_level = invert(pose), 0
+        return None
+
+    def _render(self, map_from_camera: Array, pyramid: list[Level], level: int, margin: float) -> Trial:
+        lens = _widened(pyramid[level].intrinsics, margin)
+        rows = self._renderer.render(map_from_camera, lens, object_ids=True).object_ids
+        assert rows is not None
+        rigid = np.eye(4)  # a guess may have been written with few digits
+        left, _, right = np.linalg.svd(map_from_camera[:3, :3])
+        rigid[:3, :3], rigid[:3, 3] = left @ right, map_from_camera[:3, 3]
+        return Trial(make_patches(self._discs, rows, rigid, level), invert(rigid))
+
+
+def _spread_rad(guess: Guess) -> float:
+    """How far the image may lie from a view at the guess."""
+    return guess.sigma_rad + guess.sigma_m / _USUAL_RANGE_M
+
+
+def _first_level(guess: Guess, pyramid: list[Level]) -> int:
+    """The finest that will do, since a coarser one can lead a good guess astray."""
+    too_fine = sum(_spread_rad(guess) * level.intrinsics.fx > _BASIN_PX for level in pyramid)
+    return min(max(too_fine, 1), LEVELS - 1)
+
+
+def _widened(lens: Intrinsics, margin: float) -> Intrinsics:
+    """By this share of the image on each side."""
+    across, down = round(lens.width * margin), round(lens.height * margin)
+    return lens._replace(
+        cx=lens.cx + across, cy=lens.cy + down, width=lens.width + 2 * across, height=lens.height + 2 * down
+    )

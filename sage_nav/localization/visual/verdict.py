@@ -1,0 +1,106 @@
+"""Whether a fit is to be believed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sage_nav.errors import BadInput
+from sage_nav.geometry import Array, invert
+from sage_nav.localization.visual.evidence import Evidence
+from sage_nav.localization.visual.fits import Fit, is_within
+
+_LEAST_COVERAGE = 0.3
+_LEAST_DEPTH = 0.15  # of the points in view; with fewer readings, colour must do alone
+_LEAST_ON_SURFACE, _MOST_HIDDEN, _MOST_SEEN_THROUGH = 0.72, 0.5, 0.15
+_LIKENESS_WITH_DEPTH, _LIKENESS_ALONE = 0.33, 0.4  # as a share of the texture
+_TRACE_OF_TEXTURE = 0.02
+_LEAST_LIKENESS_ANYWHERE = 0.12  # bare walls and corners look the same all over a building
+_MOST_SIGMA_M, _MOST_SIGMA_RAD = 0.08, math.radians(4)
+_MOST_SIGMAS_FROM_GUESS = 4
+_ELSEWHERE_M, _ELSEWHERE_RAD = 0.25, math.radians(15)
+_LEAD = 0.12  # of the best score over that of a pose elsewhere, as a share of its likeness
+
+
+@dataclass(frozen=True)
+class Guess:
+    """The standard deviations set how widely a pose is sought, and how far from here it is believed."""
+
+    map_from_camera: Array  # [4, 4]
+    sigma_m: float = 0.2
+    sigma_rad: float = 0.12
+
+    def __post_init__(self) -> None:
+        pose = self.map_from_camera
+        if pose.shape != (4, 4) or not np.allclose(pose[3], (0, 0, 0, 1), atol=1e-3):
+            raise BadInput("a guess is map_from_camera, 4x4 and row by row, so it ends in 0,0,0,1")
+        if not all(0 < sigma < math.inf for sigma in (self.sigma_m, self.sigma_rad)):
+            raise BadInput("the standard deviations of a guess must be positive")
+
+
+@dataclass(frozen=True)
+class Fix:
+    map_from_camera: Array  # [4, 4]
+    # [6, 6] of x, y, z and of turns about the map's axes, as in ROS. It is of this view alone, without the
+    # guess, and so is huge along a blank wall.
+    covariance: Array
+
+
+@dataclass(frozen=True)
+class Lost:
+    reason: str
+
+
+def decide(fit: Fit | None, rivals: Sequence[Fit], guess: Guess | None) -> Fix | Lost:
+    """`rivals` are the fits, best first, from the first of which `fit` was refined."""
+    if fit is None:
+        return Lost("no pose fits the view")
+    reason = _disagreement(fit.evidence) or _ambiguity(rivals) or _looseness(fit, guess)
+    if reason:
+        return Lost(reason)
+    map_from_camera = invert(fit.camera_from_map)
+    map_from_step = np.kron(np.eye(2), map_from_camera[:3, :3])
+    return Fix(map_from_camera, map_from_step @ fit.evidence.covariance() @ map_from_step.T)
+
+
+def _disagreement(seen: Evidence) -> str | None:
+    if seen.coverage < _LEAST_COVERAGE:
+        return "the map holds too little of what the camera sees"
+    least_likeness = _LIKENESS_ALONE * seen.texture + _TRACE_OF_TEXTURE
+    if seen.with_depth >= _LEAST_DEPTH:
+        on_surface = seen.on_surface >= _LEAST_ON_SURFACE * (1 - seen.hidden)
+        if not on_surface or seen.hidden > _MOST_HIDDEN or seen.seen_through > _MOST_SEEN_THROUGH:
+            return "the depth image does not agree with the map"
+        least_likeness = _LIKENESS_WITH_DEPTH * seen.texture - _TRACE_OF_TEXTURE
+    return "the colour image does not agree with the map" if seen.likeness < least_likeness else None
+
+
+def _ambiguity(rivals: Sequence[Fit]) -> str | None:
+    for rival in rivals[1:]:
+        best = rivals[0]
+        elsewhere = not is_within(rival.camera_from_map, best.camera_from_map, _ELSEWHERE_M, _ELSEWHERE_RAD)
+        if (
+            elsewhere
+            and rival.evidence.score
+            > best.evidence.score - _LEAD * best.evidence.likeness - _TRACE_OF_TEXTURE / 2
+        ):
+            return "the view fits more than one place"
+    return None
+
+
+def _looseness(fit: Fit, guess: Guess | None) -> str | None:
+    covariance = fit.evidence.covariance()
+    if guess:
+        reach = _MOST_SIGMAS_FROM_GUESS * np.array([guess.sigma_m, guess.sigma_rad])
+        if not is_within(fit.camera_from_map, invert(guess.map_from_camera), *reach):
+            return "the view fits only far from the guess"
+        covariance = fit.evidence.covariance(np.repeat([guess.sigma_m, guess.sigma_rad], 3) ** -2.0)
+    elif fit.evidence.likeness < _LEAST_LIKENESS_ANYWHERE:
+        return "the view is too plain to place without a guess"
+    variance_m2, variance_rad2 = np.linalg.eigvalsh([covariance[:3, :3], covariance[3:, 3:]])[:, -1]
+    if variance_m2 > _MOST_SIGMA_M**2 or variance_rad2 > _MOST_SIGMA_RAD**2:
+        return "the view does not fix the pose in every direction"
+    return None
