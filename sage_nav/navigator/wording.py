@@ -10,6 +10,7 @@ from sage_nav.language import Description, Step
 from sage_nav.scene import Region, SceneMap, SceneObject
 
 _MAX_CHOICES = 4
+_SURE_LABEL = 0.7  # a landmark that was named from pixels with less confidence may well mislead
 
 
 def asked_for(description: Description) -> str:
@@ -27,9 +28,9 @@ def name_of(target: SceneObject | Region, scene: SceneMap) -> str:
 
 
 def which_one(rivals: Sequence[SceneObject | Region], scene: SceneMap) -> str:
-    """A question that tells the rivals apart: by room, or else by colour, or else by a neighbour."""
+    """A question that tells the rivals apart: by room, or else by floor, by colour or by a neighbour."""
     names = [name_of(rival, scene) for rival in rivals]
-    for detail in (_with_color, _with_landmark):
+    for detail in (_with_floor, _with_color, _with_landmark):
         detailed = [detail(name, rival, scene) for name, rival in zip(names, rivals, strict=True)]
         tells_apart = Counter(name for name, _ in set(zip(names, detailed, strict=True)))
         names = [new if tells_apart[old] > 1 else old for old, new in zip(names, detailed, strict=True)]
@@ -37,6 +38,10 @@ def which_one(rivals: Sequence[SceneObject | Region], scene: SceneMap) -> str:
     if len(listed) > _MAX_CHOICES:
         listed[_MAX_CHOICES:] = ["another"]
     return f"Which do you mean: {' or '.join(listed)}?"
+
+
+def _with_floor(name: str, target: SceneObject | Region, scene: SceneMap) -> str:
+    return f"{name} on floor {target.floor}"
 
 
 def _with_color(name: str, target: SceneObject | Region, scene: SceneMap) -> str:
@@ -52,6 +57,7 @@ def _with_landmark(name: str, target: SceneObject | Region, scene: SceneMap) -> 
     else:
         link, room_id, point = "with", target.id, target.polygon[0]
     landmarks = [t for t in scene.objects if t.region == room_id and counts[t.label] == 1 and t is not target]
+    landmarks = [t for t in landmarks if t.confidence is None or t.confidence >= _SURE_LABEL]
     nearest = min(landmarks, key=lambda thing: math.dist(thing.center[:2], point), default=None)
     return f"{name} {link} the {nearest.label}" if nearest else name
 

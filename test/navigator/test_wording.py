@@ -28,3 +28,14 @@ def test_a_question_says_only_what_tells_the_rivals_apart(rivals, choices):
 def test_rooms_of_one_name_are_told_apart_by_what_they_hold():
     question = which_one(ROOMS, SceneMap((DESK,), ROOMS))
     assert question == "Which do you mean: the bedroom with the desk or the bedroom?"
+
+
+def test_rooms_above_each_other_are_told_apart_by_floor():
+    rooms = (ROOMS[0], ROOMS[1].model_copy(update={"floor": 1}))
+    question = which_one(rooms, SceneMap((DESK,), rooms))
+    assert question == "Which do you mean: the bedroom on floor 0 or the bedroom on floor 1?"
+
+
+def test_a_doubtful_label_is_no_landmark():
+    rivals, guess = (chair(1, "red"), chair(8, "red")), DESK.model_copy(update={"confidence": 0.1})
+    assert "desk" not in which_one(rivals, SceneMap((*rivals, guess, PIANO), ROOMS[:1]))
