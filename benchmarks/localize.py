@@ -114,7 +114,10 @@ def with_person(frame: Frame, clothes: Array, rng: np.random.Generator) -> Frame
     (height, width), rgb, depth_m = frame.depth_m.shape, frame.rgb.copy(), frame.depth_m.copy()
     left = rng.integers(width - width // 4)
     board = np.s_[height // 8 :, left : left + width // 4]
-    rgb[board], depth_m[board] = clothes[board], 0.6 * np.percentile(depth_m[depth_m > 0], 20)
+    rgb[board], depth_m[board] = (
+        clothes[:height, :width][board],
+        0.6 * np.percentile(depth_m[depth_m > 0], 20),
+    )
     return replace(frame, rgb=rgb, depth_m=depth_m)
 
 

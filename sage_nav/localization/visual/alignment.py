@@ -10,8 +10,9 @@ from __future__ import annotations
 import numpy as np
 
 from sage_nav.geometry import Array, Intrinsics
+from sage_nav.localization.visual.discs import COLOR, NORMAL, POINT
 from sage_nav.localization.visual.pyramid import Level
-from sage_nav.localization.visual.reference import COLOR, GROUPS, NORMAL, POINT, PRESENT
+from sage_nav.localization.visual.reference import GROUPS, PRESENT
 from sage_nav.localization.visual.sampling import (
     BY_U,
     BY_V,

@@ -8,8 +8,9 @@ import numpy as np
 
 from sage_nav.geometry import Array
 from sage_nav.localization.visual.alignment import add_patch, empty_products, normal_equations, surface_error
+from sage_nav.localization.visual.discs import NORMAL, POINT
 from sage_nav.localization.visual.pyramid import Level
-from sage_nav.localization.visual.reference import GROUPS, NORMAL, POINT, PRESENT
+from sage_nav.localization.visual.reference import GROUPS, PRESENT
 from sage_nav.localization.visual.sampling import (
     FEWEST_POINTS,
     GAP,

@@ -12,6 +12,7 @@ import numpy as np
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, Intrinsics, invert
+from sage_nav.localization.visual.discs import disc_table
 from sage_nav.localization.visual.fits import (
     Fit,
     Trial,
@@ -24,7 +25,7 @@ from sage_nav.localization.visual.fits import (
 )
 from sage_nav.localization.visual.places import Places
 from sage_nav.localization.visual.pyramid import LEVELS, Level, make_pyramid
-from sage_nav.localization.visual.reference import disc_table, make_patches
+from sage_nav.localization.visual.reference import make_patches
 from sage_nav.localization.visual.verdict import Fix, Guess, Lost, decide
 from sage_nav.scene import SceneMap
 from sage_nav.settings import Device
@@ -34,9 +35,8 @@ _USUAL_RANGE_M = 2.0  # turns a guess's error of position into an angle
 _BASIN_PX = 2.0  # alignment finds its way from this far off, at any level
 _ONE_START_RAD = 0.15  # a guess that is less sure than this is tried from several starts around it
 _SHIFTS = motions(shifts_m=0.25 * np.vstack([np.eye(3), -np.eye(3)]))
-_TURNS = motions(
-    turns_rad=0.19 * np.array([(math.cos(a), math.sin(a), 0) for a in np.arange(8) * math.tau / 8])
-)
+_RING = np.array([(math.cos(angle), math.sin(angle), 0) for angle in np.arange(8) * math.tau / 8])
+_STARTS = (np.eye(4), *_SHIFTS, *motions(turns_rad=0.19 * _RING))
 _PROPOSALS = 200
 _MOST_RENDERS = 3
 _VIEW_HOLDS = 0.15, 0.15  # metres and radians from where a view was rendered
@@ -63,9 +63,8 @@ class VisualLocalizer:
         if guess is None:
             return self._conclude(self._search_anywhere(pyramid), pyramid, guess)
         if _spread_rad(guess) <= _ONE_START_RAD:
-            return decide(
-                self._settle(guess.map_from_camera, pyramid, _first_level(guess, pyramid)), [], guess
-            )
+            fit = self._settle(guess.map_from_camera, pyramid, _first_level(guess, pyramid))
+            return decide(fit, [], guess)
         fix = self._conclude(self._search_near([guess.map_from_camera], pyramid), pyramid, guess)
         if isinstance(fix, Lost):  # perhaps the guess lies inside a wall or under the floor
             fix = self._conclude(self._search_near(guess.map_from_camera @ _SHIFTS, pyramid), pyramid, guess)
@@ -84,9 +83,7 @@ class VisualLocalizer:
 
     def _search_near(self, viewpoints: Iterable[Array], pyramid: list[Level]) -> list[Fit]:
         views = [self._render(pose, pyramid, level=1, margin=0.3) for pose in viewpoints]
-        trials = [
-            Trial(patches, move @ pose) for patches, pose in views for move in (np.eye(4), *_SHIFTS, *_TURNS)
-        ]
+        trials = [Trial(patches, move @ pose) for patches, pose in views for move in _STARTS]
         fits = narrow(trials, pyramid, level=3, keep=5 * len(views))
         fits = narrow([*fits, *views], pyramid, level=2, keep=3)
         return narrow(fits, pyramid, level=1, keep=3)
@@ -115,9 +112,8 @@ class VisualLocalizer:
                 coarse = improve(coarse, pyramid, level)
             fine = improve(coarse, pyramid, level=0)
             pose = fine.camera_from_map
-            if is_within(pose, start.camera_from_map, *_VIEW_HOLDS) and is_within(
-                pose, coarse.camera_from_map, *_SETTLED
-            ):
+            is_settled = is_within(pose, coarse.camera_from_map, *_SETTLED)
+            if is_settled and is_within(pose, start.camera_from_map, *_VIEW_HOLDS):
                 return judge(fine, pyramid, level=1)
             map_from_camera, first_level = invert(pose), 0
         return None

@@ -14,8 +14,8 @@ from scipy import ndimage
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, camera_pose
+from sage_nav.localization.visual.discs import COLOR, POINT
 from sage_nav.localization.visual.pyramid import BLUENESS, BRIGHTNESS, NEARNESS, REDNESS, Level, tones
-from sage_nav.localization.visual.reference import COLOR, POINT
 from sage_nav.localization.visual.voxels import Voxels
 from sage_nav.scene import FloorGrid
 from sage_nav.splats import Gaussians

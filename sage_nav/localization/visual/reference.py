@@ -7,26 +7,18 @@ image, because blending drags both towards the camera, by centimetres on a slant
 from __future__ import annotations
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from sage_nav.geometry import Array
+from sage_nav.localization.visual.discs import COLOR, NORMAL, POINT
 from sage_nav.localization.visual.pyramid import LEVELS, halve, tones
-from sage_nav.splats import Gaussians
 from sage_nav.splats.cpu.lanes import LANES, kernel
 
-POINT, NORMAL, COLOR = 0, 3, 6  # the first of three fields each, in a table of discs and in patches
+# Patches and sums have a disc's columns as their first fields.
 PRESENT = 9  # in patches, 1 where there is a point; in sums, the count of points
 FIELDS = 10
 _NEARNESS = 10  # of sums alone
 _PATCH_WIDTH, _PATCH_HEIGHT = 8, 6
 GROUPS = _PATCH_WIDTH * _PATCH_HEIGHT // LANES
-
-
-def disc_table(gaussians: Gaussians) -> Array:
-    """[N, 9] float32. A Gaussian's normal is its shortest axis, with either sign."""
-    shortest = np.eye(3)[gaussians.scales_m.argmin(axis=1)]
-    normals = Rotation.from_quat(np.roll(gaussians.quats_wxyz, -1, axis=1)).apply(shortest)
-    return np.hstack([gaussians.means, normals, gaussians.base_colors], dtype=np.float32)
 
 
 def make_patches(discs: Array, rows: Array, map_from_camera: Array, finest: int) -> dict[int, Array]:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sage_nav.geometry import Array, Intrinsics
+from sage_nav.localization.visual.discs import COLOR, NORMAL, POINT
 from sage_nav.localization.visual.pyramid import NEARNESS
-from sage_nav.localization.visual.reference import COLOR, FIELDS, GROUPS, NORMAL, POINT, PRESENT
+from sage_nav.localization.visual.reference import FIELDS, GROUPS, PRESENT
 from sage_nav.splats.cpu.lanes import (
     LANES,
     Lanes,

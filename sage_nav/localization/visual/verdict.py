@@ -21,8 +21,8 @@ _TRACE_OF_TEXTURE = 0.02
 _LEAST_LIKENESS_ANYWHERE = 0.12  # bare walls and corners look the same all over a building
 _MOST_SIGMA_M, _MOST_SIGMA_RAD = 0.08, math.radians(4)
 _MOST_SIGMAS_FROM_GUESS = 4
-_ELSEWHERE_M, _ELSEWHERE_RAD = 0.25, math.radians(15)
-_LEAD = 0.12  # of the best score over that of a pose elsewhere, as a share of its likeness
+_SAME_PLACE = 0.2, math.radians(15)  # metres and radians
+_LEAD, _LEAST_LEAD = 0.12, 0.01  # of the best score over one elsewhere: a share of its likeness, plus this
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def decide(fit: Fit | None, rivals: Sequence[Fit], guess: Guess | None) -> Fix |
     """`rivals` are the fits, best first, from the first of which `fit` was refined."""
     if fit is None:
         return Lost("no pose fits the view")
-    reason = _disagreement(fit.evidence) or _ambiguity(rivals) or _looseness(fit, guess)
+    reason = _disagreement(fit.evidence) or _ambiguity(fit, rivals) or _looseness(fit, guess)
     if reason:
         return Lost(reason)
     map_from_camera = invert(fit.camera_from_map)
@@ -78,15 +78,11 @@ def _disagreement(seen: Evidence) -> str | None:
     return "the colour image does not agree with the map" if seen.likeness < least_likeness else None
 
 
-def _ambiguity(rivals: Sequence[Fit]) -> str | None:
-    for rival in rivals[1:]:
-        best = rivals[0]
-        elsewhere = not is_within(rival.camera_from_map, best.camera_from_map, _ELSEWHERE_M, _ELSEWHERE_RAD)
-        if (
-            elsewhere
-            and rival.evidence.score
-            > best.evidence.score - _LEAD * best.evidence.likeness - _TRACE_OF_TEXTURE / 2
-        ):
+def _ambiguity(fit: Fit, rivals: Sequence[Fit]) -> str | None:
+    for rival in rivals:
+        best = rivals[0].evidence
+        as_good = rival.evidence.score > best.score - _LEAD * best.likeness - _LEAST_LEAD
+        if as_good and not is_within(rival.camera_from_map, fit.camera_from_map, *_SAME_PLACE):
             return "the view fits more than one place"
     return None
 

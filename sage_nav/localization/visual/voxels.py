@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
+from sage_nav.errors import BadInput
 from sage_nav.geometry import Array
-from sage_nav.localization.visual.reference import COLOR, NORMAL, POINT
+from sage_nav.localization.visual.discs import NORMAL, along_normal, mean_discs
 from sage_nav.localization.visual.sampling import turned
 from sage_nav.splats import Gaussians
 from sage_nav.splats.cpu.lanes import inlined, kernel
@@ -23,9 +22,16 @@ class Voxels:
     def __init__(self, gaussians: Gaussians, discs: Array, low: Array, high: Array) -> None:
         self._low = low
         self._rows = np.full(np.ceil((high - low) / VOXEL_M).astype(int), _EMPTY, np.int32)
-        radii_m = np.median(gaussians.scales_m, axis=1)
-        self.discs = _average(discs, radii_m**2 * gaussians.opacities + 1e-12, low, self._rows)
-        _close_gaps(discs, radii_m, low, self._rows)
+        voxels = np.floor((discs[:, :NORMAL] - low) / VOXEL_M).astype(np.int64)
+        inside = ((voxels >= 0) & (voxels < self._rows.shape)).all(axis=1)
+        voxels, discs, radii_m = voxels[inside], discs[inside], np.median(gaussians.scales_m[inside], axis=1)
+        if not len(discs):
+            raise BadInput("this map has no Gaussians near its floors")
+        groups = np.unique(np.ravel_multi_index(voxels.T, self._rows.shape), return_inverse=True)[1]
+        self._rows[tuple(voxels.T)] = groups
+        self.discs = mean_discs(discs, groups, radii_m**2 * gaussians.opacities[inside])
+        wide = radii_m >= VOXEL_M / 2
+        _close_gaps(discs[wide], voxels[wide], self._rows)
 
     def cast(self, map_from_camera: Array, rays: Array) -> Array:
         """[H, W] the row in `discs` that each of the camera's rays [H, W, 3] meets first, or -1."""
@@ -34,52 +40,19 @@ class Voxels:
 
 
 @inlined
-def _voxel(disc: Array, low: Array) -> tuple[int, int, int]:
-    x, y, z = disc[POINT] - low[0], disc[POINT + 1] - low[1], disc[POINT + 2] - low[2]
-    return math.floor(x / VOXEL_M), math.floor(y / VOXEL_M), math.floor(z / VOXEL_M)
-
-
-@inlined
 def _holds(rows: Array, voxel: tuple[int, int, int]) -> bool:
     i, j, k = voxel
     return 0 <= i < rows.shape[0] and 0 <= j < rows.shape[1] and 0 <= k < rows.shape[2]
 
 
-@inlined
-def _along_normal(disc: Array, x: float, y: float, z: float) -> float:
-    return x * disc[NORMAL] + y * disc[NORMAL + 1] + z * disc[NORMAL + 2]
-
-
 @kernel
-def _average(discs: Array, weights: Array, low: Array, rows: Array) -> Array:
-    sums, totals = np.zeros_like(discs), np.zeros((len(discs), 1), np.float32)
-    count = 0
-    for index, disc in enumerate(discs):
-        i, j, k = _voxel(disc, low)
-        if not _holds(rows, (i, j, k)):
-            continue
-        if rows[i, j, k] == _EMPTY:
-            rows[i, j, k], count = count, count + 1
-        row, weight = sums[rows[i, j, k]], weights[index]
-        agrees = _along_normal(disc, row[NORMAL], row[NORMAL + 1], row[NORMAL + 2]) >= 0
-        for axis in range(3):
-            row[POINT + axis] += weight * disc[POINT + axis]
-            row[NORMAL + axis] += (weight if agrees else -weight) * disc[NORMAL + axis]
-            row[COLOR + axis] += weight * disc[COLOR + axis]
-        totals[rows[i, j, k], 0] += weight
-    return sums[:count] / totals[:count]
-
-
-@kernel
-def _close_gaps(discs: Array, radii_m: Array, low: Array, rows: Array) -> None:
+def _close_gaps(discs: Array, voxels: Array, rows: Array) -> None:
     """A wide disc also fills the empty voxels beside its own, in its plane."""
     for index, disc in enumerate(discs):
-        i, j, k = _voxel(disc, low)
-        if radii_m[index] < VOXEL_M / 2 or not _holds(rows, (i, j, k)):
-            continue
+        i, j, k = voxels[index]
         for di, dj, dk in np.ndindex(3, 3, 3):
             beside = i + di - 1, j + dj - 1, k + dk - 1
-            in_plane = abs(_along_normal(disc, di - 1, dj - 1, dk - 1)) < 0.5
+            in_plane = abs(along_normal(disc, di - 1, dj - 1, dk - 1)) < 0.5
             if in_plane and _holds(rows, beside) and rows[beside] == _EMPTY:
                 rows[beside] = rows[i, j, k]
 
