@@ -37,6 +37,7 @@ class Candidate:
 class Grounding:
     status: Literal["ok", "ambiguous", "not_found"]
     candidates: tuple[Candidate, ...]  # best first, whatever the status
+    ties: int  # how many things the words fit as well as the first candidate
 
 
 class Grounder:
@@ -61,9 +62,9 @@ class Grounder:
         fitting, others = self._search(step, viewer)
         if step.any and len(fitting):
             fitting = self._prefer_nearest(fitting, viewer)
-        ties = np.count_nonzero(fitting.scores >= _TIE * fitting.scores.max(initial=0))
+        ties = int(np.count_nonzero(fitting.scores >= _TIE * fitting.scores.max(initial=0)))
         status: Literal["ok", "ambiguous"] = "ok" if ties == 1 or step.any else "ambiguous"
-        return Grounding(status if ties else "not_found", self._ranked(fitting, others, viewer))
+        return Grounding(status if ties else "not_found", self._ranked(fitting, others, viewer), ties)
 
     def _search(self, place: Description, speaker: Speaker | None) -> tuple[Matches, Matches]:
         """The things that may be meant, and those that only resemble the description."""

@@ -23,16 +23,18 @@ from sage_nav.settings import Settings
 
 _NO_PLACE = "That names no place to go to. Try: go to the kitchen."
 _REHEARSAL = "go to the nearest red chair in the kitchen"
-_RIVAL = 0.88  # of the best score: a question lists these
 _BESIDE_M = 1.0  # a path ends about this far short of its target
 
 
 class Guide:
     """No request affects another. Bad input, such as empty text or a start in a wall, raises BadInput."""
 
+    planner_class: type[Planner] = Planner
+
     def __init__(self, scene: SceneMap, robot: RobotProfile, settings: Settings) -> None:
         self.scene, self.robot = scene, robot
-        self._parser = make_parser(settings, [thing.label for thing in (*scene.objects, *scene.regions)])
+        labels = [thing.label for thing in scene.objects] + [region.label for region in scene.regions]
+        self._parser = make_parser(settings, labels)
         self._grounder = Grounder(scene, settings)
         self._planners: dict[int, Planner] = {}
 
@@ -97,7 +99,7 @@ class Guide:
         if grounding.status == "not_found":
             message = f"I know of no {wording.asked_for(step)}."
         elif grounding.status == "ambiguous":
-            rivals = [rival.target for rival in candidates if rival.score > _RIVAL * candidates[0].score]
+            rivals = [rival.target for rival in candidates[: grounding.ties]]
             message = wording.which_one(rivals, self.scene)
         else:
             message = f"That is {wording.name_of(candidates[0].target, self.scene)}."
@@ -105,7 +107,7 @@ class Guide:
 
     def _planner(self, floor: int) -> Planner:
         if floor not in self._planners:
-            self._planners[floor] = Planner(self.scene, self.robot, floor)
+            self._planners[floor] = self.planner_class(self.scene, self.robot, floor)
         return self._planners[floor]
 
 

@@ -15,7 +15,7 @@ from sage_nav.planning.kernel import kernel
 
 OPEN_MARGIN_M = 0.25  # with this much room beside the robot, a step costs just its length
 TIGHT_MARGIN_M = 0.08  # with less, a follower's error may end in contact
-_CLEARANCE_COST = 0.55  # so that a path rounds corners with about 0.12 m to spare
+_CLEARANCE_COST = 0.35  # so that a path rounds corners with a little more than the tight margin
 _NARROW_COST = 60.0  # so that a squeeze is worth a detour of several metres
 _LONGEST_LINK = 1.5 * math.sqrt(2)  # between the anchors of two neighbouring cells
 

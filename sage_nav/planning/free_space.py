@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sage_nav.geometry import Array, GridFrame
 from sage_nav.planning.clearance import anchors, cell_weights, distance_at, line_cost, measure_clearance
 from sage_nav.planning.search import GridSearch
-from sage_nav.planning.smoothing import smooth
+from sage_nav.planning.smoothing import best_ending, smooth
 from sage_nav.scene import FREE, OCCUPIED
 
 _LEAD_OUT_M = 0.4  # beyond its radius, how far a robot that stands too close may go to find room
@@ -66,13 +66,23 @@ class FreeSpace:
                     break
         return np.array(found, np.int64).reshape(-1, 2)
 
-    def smooth_path(self, start_xy: Array, route: Array, end_xy: Array | None) -> Array:
-        """[M, 2] a smooth path from a point along cells [N, 2], and on to an exact end if there is one."""
-        end = [] if end_xy is None else [self.to_grid(end_xy)]
-        points = smooth(self._field, np.vstack([self.to_grid(start_xy), anchors(self._field, route), *end]))
-        path = self.frame.center_of(points - 0.5)
-        path[0], path[-1] = start_xy, path[-1] if end_xy is None else end_xy
-        return path
+    def path_to_point(self, start_xy: Array, route: Array, end_xy: Array) -> Array:
+        """[M, 2] a smooth path from a point along cells [N, 2], and on to an exact end."""
+        points = np.vstack([self.to_grid(start_xy), anchors(self._field, route), self.to_grid(end_xy)])
+        return np.vstack([self._smoothed(start_xy, points)[:-1], end_xy])
+
+    def path_to_best(self, start_xy: Array, route: Array, goals: Array, costs_m: Array) -> Array:
+        """[M, 2] a smooth path from a point along cells [N, 2], to the cheapest of goals [G, 2]."""
+        points = np.vstack([self.to_grid(start_xy), anchors(self._field, route)])
+        ends, costs = anchors(self._field, goals), costs_m / self.frame.resolution_m
+        return self._smoothed(start_xy, best_ending(self._field, points, ends, costs))
+
+    def _smoothed(self, start_xy: Array, points: Array) -> Array:
+        return np.vstack([start_xy, self.frame.center_of(smooth(self._field, points)[1:] - 0.5)])
+
+    def place_of(self, cells: Array) -> Array:
+        """[N, 2] x, y at which a path visits cells [N, 2]."""
+        return self.frame.center_of(anchors(self._field, cells) - 0.5)
 
     def to_grid(self, points_xy: ArrayLike) -> Array:
         """(row, column) [..., 2] of points [..., 2], with their fractions."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+from scipy.spatial import KDTree
 
 from sage_nav.errors import Unreachable
 from sage_nav.geometry import Array
@@ -14,13 +15,19 @@ from sage_nav.planning.free_space import FreeSpace
 from sage_nav.planning.sight import MAX_BURIAL_M, in_a_room, look, nearest_on, view_of
 from sage_nav.scene import FREE, Region, SceneObject
 
-_STAND_OFF_M = 0.8  # from the robot's centre to the footprint
+_STAND_OFF_M = 0.85  # from the robot's centre to the footprint: within 1 m if a follower stops 0.15 m short
+_SMALL_M = 0.5  # a thing no wider than this is small
+_SMALL_SLACK_M = 0.15  # and its centre may be this much further off than the stand-off
 _BODY_GAP_M = 0.25  # from a big robot's side to the footprint
-_LEEWAY_M = 0.13  # a spot this much further off still beats a long way round
+_LEEWAY_M = 0.08  # a spot this much further off still beats a long way round
 _MAX_REACH_M = 1.8  # from the robot's side, to a thing that is deep among furniture
-_COST_OF_DISTANCE = 3.0  # metres of path that it is worth to end one metre closer
-_COST_OF_WEIGHT_M = 0.3  # and to end on a cell whose weight is less by one
+_SPREAD_M = 0.25  # of the spots for such a thing, beyond the nearest
+_COST_OF_DISTANCE = 5.0  # metres of path that it is worth to end one metre closer
+_COST_OF_CORNER = 0.2  # and one metre closer to the middle of a large thing
+_COST_OF_WEIGHT_M = 0.5  # and to end on a cell whose weight is less by one
 _COST_OF_GLIMPSE_M = 1.5  # and to see the middle of the thing, not just an edge of it past a door frame
+_GLIMPSE_M = 0.15  # a wall hides the middle if it is this far in front; a window lies less deep in its own
+_SOLID_SHARE = 0.25  # of a footprint: with less of it blocked, the thing is a rug or hangs overhead
 _REGION_DEPTH_M = 1.0
 _REGION_SAMPLES = 2000
 
@@ -46,6 +53,7 @@ def object_goal(
         cells, distance_m = cells[distance_m <= window_m], distance_m[distance_m <= window_m]
         if not len(cells):
             continue
+        distance_m = _distance_to_solid(cells, distance_m, space)
         sees, floor_m = view_of(thing, region, cells, in_a_room(cells, space, wall), space, wall)
         free = space.cells[tuple(cells.T)] == FREE
         if reach_m > near_m and not (sees & free).any():  # a niche, such as that under wall cupboards
@@ -57,12 +65,9 @@ def object_goal(
         usable = np.isin(part, parts)
         if usable.any():
             if reach_m > near_m:
-                usable &= distance_m <= distance_m[usable].min() + 2 * _LEEWAY_M
-            excess_m = np.maximum(distance_m[usable] - stand_off_m, 0.0)
-            costs_m = _COST_OF_DISTANCE * excess_m + _cost_of_closeness(space, cells[usable])
-            center = np.array(thing.center[:2])
-            hidden = look(space, wall, cells[usable], np.tile(center, (len(costs_m), 1)))[0] > 0
-            return Goal(cells[usable], costs_m + _COST_OF_GLIMPSE_M * hidden, look_at=center)
+                usable &= distance_m <= distance_m[usable].min() + _SPREAD_M
+            costs_m = _cost_of_spots(thing, cells[usable], distance_m[usable], stand_off_m, space, wall)
+            return Goal(cells[usable], costs_m, look_at=np.array(thing.center[:2]))
     if not len(cells):
         raise Unreachable(f"{thing.id} is outside the map")
     if (part >= 0).any():
@@ -89,7 +94,7 @@ def region_goal(region: Region, space: FreeSpace, parts: Array) -> Goal:
         usable = (depth_m > depth_m.max(initial=0.0) / 2) & np.isin(space.search.component_of(cells), parts)
         if usable.any():
             cells = cells[usable]
-            merit_m = depth_m[usable] - 3 * _cost_of_closeness(space, cells)
+            merit_m = depth_m[usable] - 4 * _cost_of_closeness(space, cells)
             best = merit_m >= merit_m.max() - 0.1
             return Goal(cells[best], _cost_of_closeness(space, cells[best]))
     if (depth_m > 0).any():
@@ -115,6 +120,33 @@ def point_goal(point_xy: Array, space: FreeSpace, parts: Array) -> Goal:
 
 def _not_connected(space: FreeSpace) -> str:
     return f"is not connected to the start by seen floor with room for a robot of radius {space.radius_m:g} m"
+
+
+def _distance_to_solid(cells: Array, to_outline_m: Array, space: FreeSpace) -> Array:
+    """[N] a convex outline spans the open floor in the crook of an L-shaped sofa, which is no sofa."""
+    inside = cells[to_outline_m < 0]
+    solid = inside[space.cells[tuple(inside.T)] != FREE]
+    if not (space.search.component_of(inside) >= 0).any() or len(solid) < _SOLID_SHARE * len(inside):
+        return to_outline_m
+    return KDTree(solid).query(cells)[0] * space.frame.resolution_m
+
+
+def _cost_of_spots(
+    thing: SceneObject, cells: Array, distance_m: Array, stand_off_m: float, space: FreeSpace, wall: Array
+) -> Array:
+    """[N] metres of path that each of cells [N, 2], at these distances from the footprint, is worse by."""
+    center = np.array(thing.center[:2])
+    to_center_m = np.linalg.norm(space.frame.center_of(cells) - center, axis=1)
+    if max(thing.size[:2]) <= _SMALL_M:
+        distance_m = np.maximum(distance_m, to_center_m - _SMALL_SLACK_M)
+    hidden_m = look(space, wall, cells, np.tile(center, (len(cells), 1)))[0]
+    costs_m = (
+        _COST_OF_DISTANCE * np.maximum(distance_m - stand_off_m, 0.0)
+        + _COST_OF_CORNER * np.maximum(to_center_m - stand_off_m - _SMALL_SLACK_M, 0.0)
+        + _COST_OF_GLIMPSE_M * (hidden_m > hidden_m.min() + _GLIMPSE_M)
+        + _cost_of_closeness(space, cells)
+    )
+    return costs_m - costs_m.min()
 
 
 def _cost_of_closeness(space: FreeSpace, cells: Array) -> Array:

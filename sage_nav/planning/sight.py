@@ -97,7 +97,10 @@ def view_of(
     own_depth_m = inset_m + 0.75 * frame.resolution_m if inset_m == _INSET_M else 0.0
     sees = witness & (buried_m <= max(buried_m[witness].min() + frame.resolution_m / 4, own_depth_m))
     gap_m = to_core - buried_m
-    face = points[sees & (gap_m <= gap_m[sees].min() + frame.resolution_m)]
+    shallowest = sees & (gap_m <= gap_m[sees].min() + frame.resolution_m)
+    # That may be a mere notch in the wall: the face runs on from it, along the whole thing.
+    alongside = witness & (to_core <= to_core[shallowest].min() + 2 * frame.resolution_m)
+    face = points[_joined_to(shallowest, alongside | shallowest, cells)]
     face = face[:: math.ceil(len(face) / 32)]
     nearest_face = face[(np.square(face).sum(axis=1) - 2 * points @ face.T).argmin(axis=1)]
     return sees | (look(space, wall, cells, nearest_face)[0] == 0), floor_m - inset_m
@@ -112,6 +115,15 @@ def in_a_room(cells: Array, space: FreeSpace, wall: Array) -> Array:
     has_floor = np.zeros(count + 1, bool)
     has_floor[rooms[space.cells[window] == FREE]] = True
     return has_floor[rooms[tuple((cells - low).T)]] & (space.cells[tuple(cells.T)] != UNSEEN)
+
+
+def _joined_to(seeds: Array, among: Array, cells: Array) -> Array:
+    """[N] which of cells [N, 2] a chain of neighbours, all marked in `among`, joins to one of the seeds."""
+    at = tuple((cells - cells.min(axis=0)).T)
+    marked = np.zeros(np.ptp(cells, axis=0) + 1, bool)
+    marked[at] = among
+    pieces = ndimage.label(marked)[0][at]
+    return np.isin(pieces, pieces[seeds])
 
 
 def _core(thing: SceneObject) -> tuple[Array, float]:

@@ -5,6 +5,8 @@ Points and lengths are in cells, as in `clearance`.
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from sage_nav.geometry import Array
@@ -17,6 +19,7 @@ _PROBE_M = 0.008  # how far to each side a point feels the cost
 _SETTLED_M = 4e-4
 _OVERSHOOT = 1.3  # over-relaxation, which spreads a bend along the band in fewer sweeps
 _SWEEPS = 12
+_LAST_CORNERS = 4  # from which another end is tried
 
 
 def smooth(field: Clearance, points: Array) -> Array:
@@ -25,6 +28,32 @@ def smooth(field: Clearance, points: Array) -> Array:
     dense = _subdivide(corners, _SPACING_M / field.resolution_m)
     _relax(field, dense)
     return dense
+
+
+@kernel
+def best_ending(field: Clearance, points: Array, ends: Array, end_costs: Array) -> Array:
+    """The safe polyline [N, 2], with its last stretch aimed at the cheapest of ends [G, 2].
+
+    Steps in eight directions misjudge length by up to 8%, and so favour an end along an axis or a diagonal.
+    """
+    corners = _shortcut(field, points)
+    best, leave, end, before = math.inf, 0, 0, 0.0
+    bounds = np.empty(len(ends))
+    for k in range(max(len(corners) - 1 - _LAST_CORNERS, 0), len(corners) - 1):
+        corner = points[corners[k]]
+        for i in range(len(ends)):
+            bounds[i] = before + norm(ends[i, 0] - corner[0], ends[i, 1] - corner[1]) + end_costs[i]
+        for i in range(len(ends)):
+            if bounds[i] < best:
+                cost = before + line_cost(field, corner, ends[i]) + end_costs[i]
+                if cost < best:
+                    best, leave, end = cost, corners[k], i
+        before += line_cost(field, corner, points[corners[k + 1]])
+    if best == math.inf:
+        return points
+    ending = points[: leave + 2].copy()
+    ending[-1, 0], ending[-1, 1] = ends[end, 0], ends[end, 1]
+    return ending
 
 
 @kernel

@@ -52,6 +52,10 @@ class RobotProfile(StrictModel):
     base_frame: str = "base_link"
     odom_frame: str = "odom"
 
+    def bare(self) -> RobotProfile:
+        """The body alone, without the caution about what is overhead."""
+        return self.model_copy(update={"min_overhead_m": 0.0})
+
 
 def robot_names() -> list[str]:
     return sorted(path.stem for path in _PROFILES.glob("*.yaml"))

@@ -14,7 +14,7 @@ from sage_nav.geometry import Pose2D
 from sage_nav.localization import Scan, ScanLocalizer
 from sage_nav.robots import load_robot
 from sage_nav.ros import messages, qos, scene_messages, sensors
-from sage_nav.ros.node import MAP_FRAME, MapParameters, SageNode, ground_floor, run_node
+from sage_nav.ros.node import MAP_FRAME, MapParameters, SageNode, run_node
 from sage_nav.ros.transforms import Transforms
 from sage_nav.scene import load_map
 
@@ -27,7 +27,7 @@ class LocalizerNode(SageNode):
     def __init__(self) -> None:
         super().__init__("sage_localizer")
         parameters = self.read_parameters(MapParameters)
-        self._grid, self._robot = ground_floor(load_map(parameters.map)), load_robot(parameters.robot)
+        self._grid, self._robot = load_map(parameters.map).ground_floor(), load_robot(parameters.robot)
         self._localizer = ScanLocalizer(self._grid, self._robot, Pose2D(0.0, 0.0))
         self._placed = False
         self._scans: deque[Scan] = deque(maxlen=_WAITING_SCANS)  # until the odometry of their moment is in

@@ -23,7 +23,7 @@ from sage_nav.navigator import Answer, Code, Guide, Navigator, Request, State, S
 from sage_nav.robots import load_robot
 from sage_nav.ros import messages, qos, scene_messages
 from sage_nav.ros.follow_path_client import FollowPathClient
-from sage_nav.ros.node import MAP_FRAME, MapParameters, SageNode, ground_floor, run_node
+from sage_nav.ros.node import MAP_FRAME, MapParameters, SageNode, run_node
 from sage_nav.ros.one_goal_server import OneGoalServer
 from sage_nav.ros.transforms import TfPoses, Transforms
 from sage_nav.scene import load_map
@@ -45,7 +45,7 @@ class NavigatorNode(SageNode):
         super().__init__("sage_navigator")
         parameters = self.read_parameters(NavigatorParameters)
         scene, robot = load_map(parameters.map), load_robot(parameters.robot)
-        ground_floor(scene)
+        scene.ground_floor()
         guide = Guide(scene, robot, load_settings(Path(parameters.settings) if parameters.settings else None))
         poses = TfPoses(Transforms(self), robot, parameters.pose_timeout_s)
         self._follower = FollowPathClient(self, parameters.follow_path_action, parameters.server_timeout_s)

@@ -17,7 +17,6 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from sage_nav.errors import BadInput, SageNavError
-from sage_nav.scene import FloorGrid, SceneMap
 from sage_nav.userfiles import StrictModel, validate
 
 MAP_FRAME = "map"
@@ -64,12 +63,6 @@ class SageNode(Node):
     def is_settled(self) -> bool:
         """Whether what `halt` began is done."""
         return True
-
-
-def ground_floor(scene: SceneMap) -> FloorGrid:
-    if not scene.floors:
-        raise BadInput("this map has labels but no floor grid, so a robot cannot drive on it")
-    return scene.floors[0]
 
 
 def run_node(make_node: Callable[[], SageNode]) -> int:

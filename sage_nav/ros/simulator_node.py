@@ -21,7 +21,7 @@ from sage_nav.geometry import Pose2D
 from sage_nav.robots import RobotProfile, load_robot
 from sage_nav.ros import messages, qos, sensors
 from sage_nav.ros.bringup import SIM_COMMAND_TOPIC
-from sage_nav.ros.node import MAP_FRAME, MapParameters, SageNode, ground_floor, run_node
+from sage_nav.ros.node import MAP_FRAME, MapParameters, SageNode, run_node
 from sage_nav.ros.transforms import Transforms
 from sage_nav.scene import FREE, FloorGrid, load_map
 from sage_nav.sim import Simulator, in_map_frame
@@ -52,7 +52,9 @@ class SimulatorNode(SageNode):
         self._transforms = Transforms(self)
         scene, robot = load_map(parameters.map), load_robot(parameters.robot)
         source = in_map_frame(read_world(Path(parameters.world)), scene) if parameters.world else scene
-        start = Pose2D(*parameters.start) if parameters.start else _most_open_spot(ground_floor(scene), robot)
+        start = (
+            Pose2D(*parameters.start) if parameters.start else _most_open_spot(scene.ground_floor(), robot)
+        )
         self._robot, self._simulator = robot, Simulator(source, robot, start, parameters.seed)
         self._steps = 0
         self._command, self._commanded_s = (0.0, 0.0), 0.0

@@ -10,6 +10,7 @@ from functools import cached_property
 import networkx as nx
 import numpy as np
 
+from sage_nav.errors import BadInput
 from sage_nav.geometry import Array
 from sage_nav.scene.embeddings import Embeddings
 from sage_nav.scene.floor_grid import FloorGrid
@@ -34,3 +35,9 @@ class SceneMap:
     @cached_property
     def gaussians(self) -> Gaussians | None:
         return self.read_gaussians() if self.read_gaussians else None
+
+    def ground_floor(self) -> FloorGrid:
+        """The grid that a robot drives on. Raises BadInput for a map made of labels alone."""
+        if not self.floors:
+            raise BadInput("this map has labels but no floor grid, so a robot cannot drive on it")
+        return self.floors[0]

@@ -11,7 +11,6 @@ from sage_nav.localization import ScanLocalizer
 from sage_nav.navigator import Code, Guide, Navigator, PurePursuit
 from sage_nav.scene import Region, SceneMap, SceneObject
 from sage_nav.sim.simulator import Simulator
-from sage_nav.sim.stages import ground_floor
 from sage_nav.worlds import World
 
 CONTROL_PERIOD_S = 0.1
@@ -39,7 +38,7 @@ def run_errand(
 def drive(guide: Guide, simulator: Simulator, text: str, *, best: bool = False) -> Drive:
     """As `run_errand`, in a simulator in the map frame that can be `reset` and used again."""
     trajectory = [simulator.true_pose]  # the agent is told its start; from then on it has only its sensors
-    localizer = ScanLocalizer(ground_floor(guide.scene), guide.robot, trajectory[0])
+    localizer = ScanLocalizer(guide.scene.ground_floor(), guide.robot, trajectory[0])
     follower = PurePursuit(guide.robot)
     navigator = Navigator(guide, follower, localizer)
 

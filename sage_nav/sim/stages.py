@@ -11,7 +11,7 @@ from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, Frame, Pose2D
 from sage_nav.localization import stops_beams
 from sage_nav.robots import RobotProfile
-from sage_nav.scene import OCCUPIED, FloorGrid, SceneMap
+from sage_nav.scene import OCCUPIED, SceneMap
 from sage_nav.sim.kernels import cast_on_grid
 from sage_nav.sim.obstacles import Obstacles, slice_meshes
 from sage_nav.splats import Renderer, make_renderer
@@ -54,10 +54,9 @@ class MapStage:
     """The lowest floor's occupied cells are solid. What the map never saw stops neither base nor beam."""
 
     def __init__(self, scene: SceneMap, robot: RobotProfile) -> None:
-        self._scene, self._robot, self._grid = scene, robot, ground_floor(scene)
+        self._scene, self._robot, self._grid = scene, robot, scene.ground_floor()
         self._opaque = stops_beams(self._grid, robot.scanner.height_m)
-        body = robot.model_copy(update={"min_overhead_m": 0.0})  # that is a planner's caution, not physics
-        self.obstacles = Obstacles(self._grid.frame, self._grid.cells(body) == OCCUPIED)
+        self.obstacles = Obstacles(self._grid.frame, self._grid.cells(robot.bare()) == OCCUPIED)
 
     def ranges(self, pose: Pose2D, angles_rad: Array) -> Array:
         frame = self._grid.frame
@@ -77,9 +76,3 @@ class MapStage:
         if self._scene.gaussians is None:
             raise BadInput("this map has no Gaussians, so its simulator has no camera; give a mesh world")
         return make_renderer(self._scene.gaussians)
-
-
-def ground_floor(scene: SceneMap) -> FloorGrid:
-    if not scene.floors:
-        raise BadInput("this map has labels but no floor grid, so there is nothing to drive on")
-    return scene.floors[0]

@@ -116,9 +116,45 @@ def test_in_clutter_paths_are_safe_and_found_wherever_there_is_room(seed):
 def test_it_stops_on_the_near_side_and_faces_the_object(radius_m):
     sofa = thing(6, 3, (1, 2), yaw=0.0)
     path = plan(scene_of(furniture=[(5.5, 2, 6.5, 4)]), Pose2D(2, 3), sofa, radius_m)
-    assert gap_m(path, sofa) == pytest.approx(max(0.78, radius_m + 0.25), abs=0.07)
+    assert gap_m(path, sofa) == pytest.approx(max(0.82, radius_m + 0.25), abs=0.04)
     assert path_length(path) < 2.8
     assert path[-1, 2] == pytest.approx(math.atan2(3 - path[-1, 1], 6 - path[-1, 0]))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_on_open_floor_the_way_to_a_small_thing_is_direct_and_ends_near_its_centre(seed):
+    rng = np.random.default_rng(seed)
+    stool, start = thing(6, 3, rng.uniform(0, 0.5, 2)), Pose2D(1, rng.uniform(1, 5))
+    path = plan(scene_of(), start, stool)
+    assert gap_m(path, stool) < 0.86 and math.dist(path[-1, :2], (6, 3)) < 1.01
+    assert path_length(path) < math.dist(start[:2], (6, 3)) - 0.82
+
+
+def test_the_crook_of_an_l_shaped_thing_is_not_the_thing():
+    arms = [(3, 5, 7, 5.6), (6.4, 1.6, 7, 5.6)]
+    solid = shapely.union_all([shapely.box(*arm) for arm in arms])
+    counter = thing(5, 3.6, (4, 4), footprint=solid.convex_hull.exterior.coords[:-1])
+    path = plan(scene_of(furniture=arms), Pose2D(1, 1), counter)
+    assert solid.distance(shapely.Point(path[-1, :2])) < 0.86
+
+
+def test_a_window_whose_frame_was_taken_for_wall_is_reached_from_in_front():
+    scene = scene_of([(4, 0, 4.1, 6), (3.95, 2.4, 4, 3.6)], unseen=[(4.1, 0, 8, 6)])
+    for y in (2.6, 3.0, 3.4):
+        assert path_length(plan(scene, Pose2D(1, y), thing(4.0, 3, (0.04, 1.22)))) < 2.25
+
+
+def test_a_start_under_a_table_is_led_out_and_not_back_under():
+    scene = scene_of(furniture=[(2.9, 2, 3, 3)])
+    grid = scene.floors[0]
+    grid.obstacle_m[40:60, 30:58] = grid.clear_m[40:60, 30:58] = 0.7  # x 1.5 to 2.9, y 2 to 3
+    path = Planner(scene, robot()).plan(Pose2D(2.5, 2.6), (2.5, 1))
+    assert tuple(path[0, :2]) == (2.5, 2.6) and tuple(path[-1, :2]) == (2.5, 1)
+    assert np.hypot(*np.diff(path[:, :2], axis=0).T).max() <= 0.1
+    assert shapely.LineString(path[:, :2]).distance(shapely.box(2.9, 2, 3, 3)) >= 0.2
+    assert shapely.LineString(path[:, :2]).intersection(shapely.box(1.5, 2, 2.9, 3)).length < 0.5
+    with pytest.raises(BadStart, match="inside a wall or another obstacle"):
+        Planner(scene, robot().model_copy(update={"height_m": 0.8})).plan(Pose2D(2.5, 2.6), (2.5, 1))
 
 
 def test_a_thing_deep_on_a_table_is_approached_as_near_as_is_safe_within_reach():
@@ -165,7 +201,7 @@ def test_a_door_is_reached_from_either_side():
 
 def test_a_window_that_juts_outdoors_is_reached_from_indoors():
     scene = scene_of([(4, 0, 4.1, 6)], furniture=[(4.1, 1, 4.2, 3.5)], unseen=[(4.1, 0, 8, 6)])
-    assert plan(scene, WEST, thing(4.13, 2, (0.1, 1)))[-1, 0] == pytest.approx(3.3, abs=0.06)
+    assert plan(scene, WEST, thing(4.13, 2, (0.1, 1)))[-1, 0] == pytest.approx(3.25, abs=0.04)
 
 
 def test_a_thing_under_cupboards_that_were_taken_for_a_wall_is_reached():
