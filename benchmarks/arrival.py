@@ -1,6 +1,6 @@
 """How often the simulated robot gets where it was told to go, and by how direct a way.
 
-    SAGE_NAV_DATA=... python -m benchmarks.arrival [--suite NAME] [--maps DIR] [--quick] [--seed 0]
+    SAGE_NAV_DATA=... python -m benchmarks.arrival [--suite NAME] [--maps DIR] [--quick] [--baseline]
 
 `labelled`: 300 episodes, shared evenly by the AWS small house and generated houses 100 to 103, each mapped
 with its object names. `pixels`: 100 episodes in the AWS house, mapped with the names ignored; the
@@ -18,7 +18,9 @@ m of a right thing's true footprint, and from the camera's height the thing's mi
 that level, is hidden by no wall. SPL weighs each success by shortest / driven length, where the shortest is
 Dijkstra's to that same region, on a 4 cm lattice of the world with 32 moves.
 
-It prints a line for each failure, each world and each suite.
+`--baseline` also drives the same episodes with HOSG-Nav's planner (hosg_baseline.py).
+
+It prints a line for each failure, each world and each suite, with the planner's name.
 """
 
 import argparse
@@ -34,6 +36,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchmarks.arrival_truth import Episode, Thing, Truth
+from benchmarks.hosg_baseline import HosgGuide
 from sage_nav.geometry import path_length
 from sage_nav.language import is_structure, label_from_name
 from sage_nav.mapping.from_world import map_from_world
@@ -47,6 +50,7 @@ from sage_nav.worlds import World, generate_house, read_world
 
 EPISODES = {"labelled": 300, "pixels": 100}
 QUICK_EPISODES = 20
+GUIDES = {"sage": Guide, "hosg": HosgGuide}
 _SAME_THING_M = (
     0.3  # from the centre of the map's object to a true footprint; it only names a failure's cause
 )
@@ -91,9 +95,9 @@ def map_of(site: Site, maps: Path) -> SceneMap:
     return load_map(maps / site.name)
 
 
-def run_site(site: Site, scene: SceneMap, count: int, seed: int) -> Iterator[Outcome]:
+def run_site(site: Site, scene: SceneMap, count: int, seed: int, planner: str) -> Iterator[Outcome]:
     robot, rng = load_robot(), np.random.default_rng([seed, *site.name.encode()])
-    truth, guide = Truth(site.world, site.things, robot), Guide(scene, robot, Settings())
+    truth, guide = Truth(site.world, site.things, robot), GUIDES[planner](scene, robot, Settings())
     episodes = list(islice(truth.episodes(rng), count))
     simulator = Simulator(site.world, robot, episodes[0].start)
     guide.warm_up()
@@ -104,7 +108,8 @@ def run_site(site: Site, scene: SceneMap, count: int, seed: int) -> Iterator[Out
         cpu_s, failure = time.process_time() - began_s, cause_of_failure(driven, episode, truth)
         if failure:
             where = np.round([episode.start, driven.trajectory[-1]], 2).tolist()
-            report(world=site.name, failure=failure, text=episode.text, start_end=where, said=driven.message)
+            details = {"text": episode.text, "start_end": where, "said": driven.message}
+            report(world=site.name, planner=planner, failure=failure, **details)
         directness = episode.shortest_m / max(path_length(driven.trajectory), episode.shortest_m)
         yield Outcome(failure, 0.0 if failure else directness, driven.contacts, cpu_s)
 
@@ -146,18 +151,20 @@ def main() -> None:
     parser.add_argument(
         "--quick", action="store_true", help=f"{QUICK_EPISODES} episodes a suite, on one house"
     )
+    parser.add_argument("--baseline", action="store_true", help="also score HOSG-Nav's planner")
     options = parser.parse_args()
 
     for suite in [options.suite] if options.suite else EPISODES:
         houses = options.houses[: 1 if options.quick else None] if suite == "labelled" else []
         sites = [aws_site(ignore_names=suite == "pixels"), *map(house_site, houses)]
         shares = np.array_split(range(QUICK_EPISODES if options.quick else EPISODES[suite]), len(sites))
-        outcomes = []
-        for site, share in zip(sites, shares, strict=True):
-            of_site = list(run_site(site, map_of(site, options.maps), len(share), options.seed))
-            report(world=site.name, **summary(of_site))
-            outcomes += of_site
-        report(suite=suite, **summary(outcomes))
+        for planner in GUIDES if options.baseline else ["sage"]:
+            outcomes = []
+            for site, share in zip(sites, shares, strict=True):
+                of_site = list(run_site(site, map_of(site, options.maps), len(share), options.seed, planner))
+                report(world=site.name, planner=planner, **summary(of_site))
+                outcomes += of_site
+            report(suite=suite, planner=planner, **summary(outcomes))
 
 
 if __name__ == "__main__":

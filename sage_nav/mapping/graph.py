@@ -20,7 +20,8 @@ from sage_nav.scene import FREE, FloorGrid, Region, SceneObject
 
 _Edge = tuple[str, str, dict[str, Any]]
 _NEIGHBOURS = 6  # a fixed number keeps the graph linear in the objects, however closely they stand
-_LONGEST_HOP_M = 3.0
+_LONGEST_HOP_M = 5.0
+_SUPPORT_M = 1.0  # how far beyond its own box the furniture under or round an object may reach
 _OWN_MARGIN_M = 0.15
 _THICKEST_WALL_M = 0.3
 _SHORTEST_BORDER_M = 0.6
@@ -105,15 +106,19 @@ def _shared_borders(regions: Sequence[Region]) -> Iterator[_Edge]:
 
 
 def _near_pairs(objects: Sequence[SceneObject]) -> Array:
-    """[P, 2] indices of each object and its nearest neighbours, each pair once."""
+    """[P, 2] indices of neighbours, each pair once: the nearest, and Delaunay's, which join up clusters."""
     centers = np.reshape([item.center[:2] for item in objects], (-1, 2))
-    _, near = KDTree(centers).query(centers, _NEIGHBOURS + 1, distance_upper_bound=_LONGEST_HOP_M)
-    pairs = np.sort(np.column_stack([np.arange(len(centers)).repeat(_NEIGHBOURS + 1), near.ravel()]), axis=1)
+    tree = KDTree(centers)
+    _, near = tree.query(centers, _NEIGHBOURS + 1, distance_upper_bound=_LONGEST_HOP_M)
+    nearest = np.column_stack([np.arange(len(centers)).repeat(_NEIGHBOURS + 1), near.ravel()])
+    sides = shapely.get_parts(shapely.delaunay_triangles(shapely.multipoints(centers), only_edges=True))
+    ends = shapely.get_coordinates(sides[shapely.length(sides) < _LONGEST_HOP_M])
+    pairs = np.sort(np.vstack([nearest, tree.query(ends)[1].reshape(-1, 2)]), axis=1)
     return np.unique(pairs[(pairs[:, 0] < pairs[:, 1]) & (pairs[:, 1] < len(centers))], axis=0)
 
 
 def _clear_between(objects: Sequence[SceneObject], pairs: Array, free: Array, grid: FloorGrid) -> Array:
-    """[P] whether the line between two centres meets no wall, and no obstacle but the two objects."""
+    """[P] whether the line between two centres meets nothing but the objects and their supports."""
     boxes = np.reshape([(*item.center[:2], *item.size[:2], item.yaw) for item in objects], (-1, 5))[pairs]
     start, line = boxes[:, 0, :2], boxes[:, 1, :2] - boxes[:, 0, :2]
     length_m = np.linalg.norm(line, axis=1)
@@ -122,13 +127,18 @@ def _clear_between(objects: Sequence[SceneObject], pairs: Array, free: Array, gr
     own_m = ((boxes[..., 2:4] / 2 + _OWN_MARGIN_M) / along_axes).min(
         axis=-1
     )  # where the line leaves each box
-    clear = np.ones(len(pairs), bool)
+    clear, was_free, blocked_again = (np.full(len(pairs), value) for value in (True, False, False))
     for fraction in np.linspace(0, 1, math.ceil(2 * _LONGEST_HOP_M / grid.frame.resolution_m)):
         cells = grid.frame.cell_of(start + fraction * line)
         inside = grid.frame.contains(cells)
         at = tuple((cells * inside[:, None]).T)
         from_ends_m = length_m[:, None] * (fraction, 1 - fraction)
         own = (from_ends_m <= own_m).any(axis=1)
+        # A support is an unbroken stretch of obstacle that begins at one of the two objects.
+        clear &= own | ~(free[at] & blocked_again)
+        blocked_again |= was_free & ~free[at] & ~own
+        was_free |= free[at] & ~own
+        support = (from_ends_m <= own_m + _SUPPORT_M).any(axis=1)
         in_own_wall = from_ends_m.min(axis=1) <= grid.frame.resolution_m  # a picture's centre is in its wall
-        clear &= inside & (free[at] | own & (~grid.wall[at] | in_own_wall))
+        clear &= inside & (free[at] | support & (~grid.wall[at] | in_own_wall))
     return clear
