@@ -26,6 +26,7 @@ _COST_OF_DISTANCE = 5.0  # metres of path that it is worth to end one metre clos
 _COST_OF_CORNER = 0.2  # and one metre closer to the middle of a large thing
 _COST_OF_WEIGHT_M = 0.5  # and to end on a cell whose weight is less by one
 _COST_OF_GLIMPSE_M = 1.5  # and to see the middle of the thing, not just an edge of it past a door frame
+_COST_OF_DOORWAY_M = 1.0  # and to end wholly inside its room
 _GLIMPSE_M = 0.15  # a wall hides the middle if it is this far in front; a window lies less deep in its own
 _SOLID_SHARE = 0.25  # of a footprint: with less of it blocked, the thing is a rug or hangs overhead
 _REGION_DEPTH_M = 1.0
@@ -67,7 +68,8 @@ def object_goal(
             if reach_m > near_m:
                 usable &= distance_m <= distance_m[usable].min() + _SPREAD_M
             costs_m = _cost_of_spots(thing, cells[usable], distance_m[usable], stand_off_m, space, wall)
-            return Goal(cells[usable], costs_m, look_at=np.array(thing.center[:2]))
+            costs_m += _cost_of_doorway(region, cells[usable], space)
+            return Goal(cells[usable], costs_m - costs_m.min(), look_at=np.array(thing.center[:2]))
     if not len(cells):
         raise Unreachable(f"{thing.id} is outside the map")
     if (part >= 0).any():
@@ -140,13 +142,20 @@ def _cost_of_spots(
     if max(thing.size[:2]) <= _SMALL_M:
         distance_m = np.maximum(distance_m, to_center_m - _SMALL_SLACK_M)
     hidden_m = look(space, wall, cells, np.tile(center, (len(cells), 1)))[0]
-    costs_m = (
+    return (
         _COST_OF_DISTANCE * np.maximum(distance_m - stand_off_m, 0.0)
         + _COST_OF_CORNER * np.maximum(to_center_m - stand_off_m - _SMALL_SLACK_M, 0.0)
         + _COST_OF_GLIMPSE_M * (hidden_m > hidden_m.min() + _GLIMPSE_M)
         + _cost_of_closeness(space, cells)
     )
-    return costs_m - costs_m.min()
+
+
+def _cost_of_doorway(region: Region | None, cells: Array, space: FreeSpace) -> Array:
+    """[N] a robot that stops short of the thing's room, or half in it, stands in people's way."""
+    if region is None:
+        return np.zeros(len(cells))
+    room = shapely.Polygon(region.polygon).buffer(-space.radius_m)
+    return _COST_OF_DOORWAY_M * ~shapely.contains_xy(room, space.frame.center_of(cells))
 
 
 def _cost_of_closeness(space: FreeSpace, cells: Array) -> Array:

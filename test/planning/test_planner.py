@@ -194,6 +194,15 @@ def test_it_ends_on_the_objects_own_side_of_the_wall(target, boxes):
     assert path[-1, 0] > 4.3 and gap_m(path, target) < (1.5 if len(boxes.get("furniture", ())) else 0.95)
 
 
+def test_it_does_not_stop_in_the_doorway_of_the_objects_room():
+    walls, rooms = (
+        [(4, 0, 4.1, 2.5), (4, 3.5, 4.1, 6)],
+        (room("west", 0, 0, 4, 6), room("east", 4.1, 0, 8, 6)),
+    )
+    path = plan(scene_of(walls, regions=rooms), Pose2D(2, 3), thing(4.9, 3, region="east"))
+    assert path[-1, 0] > 4.1 + 0.2
+
+
 def test_a_door_is_reached_from_either_side():
     door = thing(4.08, 2, (0.04, 0.9), label="Front door")
     assert all(path_length(plan(scene_of(WALL), start, door)) < 1.4 for start in (WEST, EAST))
