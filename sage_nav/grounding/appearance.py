@@ -17,6 +17,7 @@ from sage_nav.settings import Settings
 # Two things speak for a match: odds against the rest of the vocabulary, which say that nothing fits better,
 # and a likeness of its own, which says that anything fits at all. At these values it is a toss-up.
 _EVEN_LOG_ODDS, _EVEN_LOGIT = -2.3, 9.5
+_LEAST_LOG_ODDS = -1.3
 
 
 class Appearance:
@@ -33,20 +34,37 @@ class Appearance:
         """None if the map has no embeddings, or the phrase needs a model that is not there."""
         if self._stored is None:
             return None
-        named = vocabulary().object_named(phrase)
-        entries = [*([named] if named else []), *vocabulary().objects_of_kind(phrase)]
-        if columns := [self._labels.index(entry.label) for entry in entries if entry.label in self._rows]:
-            own = self._logits[:, columns]
-            rivals = self._total - np.exp(own).sum(axis=1)
-        elif (text := self._embed(phrase)) is not None:
-            head = vocabulary().object_named(phrase.split()[-1])
-            own = SHARPNESS * (self._stored.objects @ text[:, None]).astype(float)
-            own, rivals = own - self._size_penalty([head.label if head else ""]), self._total
-        else:
+        if (contest := self._contest(phrase)) is None:
             return None
+        own, rivals = contest
         log_odds = np.log(np.exp(own).sum(axis=1) / np.maximum(rivals, 1e-9))
         evidence = 0.2 * (log_odds - _EVEN_LOG_ODDS) + 0.8 * (own.max(axis=1) - _EVEN_LOGIT)
-        return np.where(self._stored.objects.any(axis=1), 0.5 + 0.5 * np.tanh(evidence / 8), 0.0)
+        scores = np.where(self._stored.objects.any(axis=1), 0.5 + 0.5 * np.tanh(evidence / 8), 0.0)
+        # Likeness ranks best, but a microwave is much like an oven: some match must also hold its own.
+        best = scores.max(initial=0)
+        if best >= 0.5 and not ((scores >= 0.5) & (log_odds > _LEAST_LOG_ODDS)).any():
+            return scores * 0.49 / best
+        return scores
+
+    def _contest(self, phrase: str) -> tuple[Array, Array] | None:
+        """Logits [K, N] of the things that the phrase covers, and the summed odds [K] of their rivals."""
+        assert self._stored is not None
+        named = vocabulary().object_named(phrase)
+        entries = [*([named] if named else []), *vocabulary().objects_of_kind(phrase)]
+        if columns := self._columns([entry.label for entry in entries]):
+            own = self._logits[:, columns]
+        elif (text := self._embed(phrase)) is not None:
+            named = vocabulary().object_named(phrase.split()[-1])
+            own = SHARPNESS * (self._stored.objects @ text[:, None]).astype(float)
+            own -= self._size_penalty([named.label if named else ""])
+        else:
+            return None
+        # "Table" is no rival of "dining table".
+        allies = sorted({*columns, *self._columns([named.label, *named.kinds] if named else [])})
+        return own, self._total - np.exp(self._logits[:, allies]).sum(axis=1)
+
+    def _columns(self, labels: list[str]) -> list[int]:
+        return [self._labels.index(label) for label in labels if label in self._labels]
 
     def attribute(self, word: str, noun: str) -> Array | None:
         """A material is set against the other materials, any other word against the bare noun."""

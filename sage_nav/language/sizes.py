@@ -14,7 +14,7 @@ from sage_nav.geometry import Array
 from sage_nav.language.lexicon import read_data
 
 _LARGEST, _SMALLEST = 1.7, 1 / 2.2  # of the usual size; a thing is more often seen in part than found larger
-_HIGHEST_BOTTOM = 0.7  # of a standing thing's height; legs are often missed
+_HIGHEST_BOTTOM, _LOWEST_TOP = 0.7, 0.7  # of a standing thing's height; legs are often missed
 _SLACK_M = 0.05
 
 
@@ -40,7 +40,9 @@ class UsualSizes:
         length_m, bottom_m, top_m = np.split(extents_m, 3, axis=-1)
         longest_m = np.maximum(length_m, top_m - bottom_m) + _SLACK_M
         small = _excess(_SMALLEST * np.minimum(np.maximum(self._length_m, self._height_m), 2.0), longest_m)
-        return small + 2 * self._stands * _excess(bottom_m, _HIGHEST_BOTTOM * self._height_m + _SLACK_M)
+        raised = _excess(bottom_m, _HIGHEST_BOTTOM * self._height_m + _SLACK_M)
+        low = _excess(_LOWEST_TOP * self._height_m, np.maximum(top_m, 0) + _SLACK_M)
+        return small + 2 * self._stands * (raised + low)
 
 
 def _excess(value: Array, limit: Array) -> Array:

@@ -41,7 +41,7 @@ def test_the_gaussians_show_the_office(office, capture):
     assert scores["psnr"] > 13.5 and scores["depth_l1"] < 0.1
 
 
-def test_the_sofa_is_found_and_a_piano_is_not(office, capture):
+def test_the_sofa_is_found_and_absent_things_are_not(office, capture):
     guide = Guide(office, load_robot(), Settings())
     frame = capture.moved(office.map_from_source)[24]  # the middle of this frame shows the sofa's arm
     seen = frame.intrinsics.rays()[190, 270] * np.median(frame.depth_m[185:195, 265:275])
@@ -49,4 +49,5 @@ def test_the_sofa_is_found_and_a_piano_is_not(office, capture):
     answer = guide.plan("go to the sofa", start)
     assert answer.status == "ok"
     assert np.linalg.norm(transform_points(frame.world_from_camera, seen) - answer.target.center) < 1.2
-    assert guide.query("go to the piano").status == "not_found"
+    for absent in ("piano", "bathtub", "wheelchair", "bed"):
+        assert guide.query(f"go to the {absent}").status == "not_found"
