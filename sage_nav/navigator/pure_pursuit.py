@@ -78,6 +78,7 @@ class PurePursuit:
         bearing_rad = math.atan2(carrot_y, carrot_x)
         self._turning = abs(bearing_rad) > (_ALIGNED_RAD if self._turning else _TURN_FIRST_RAD)
         if self._turning:
+            self._unhindered_s = now_s
             return 0.0, self._turn_rate_for(bearing_rad)
 
         horizon_m = self._robot.max_speed_mps**2 / (2 * self._braking_mps2) + 2 * _STOP_GAP_M

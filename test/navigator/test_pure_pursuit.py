@@ -136,3 +136,13 @@ def test_a_lost_pose_or_a_cancel_gives_zero_at_once():
     follower.cancel()
     assert follower.command(pose, scan(pose, 0.6), 0.6) == (0, 0)
     assert follower.poll(0.6) is FollowState.IDLE
+
+
+def test_turning_round_uses_up_no_patience():
+    passer_by = seeing([(0.3, 0.0)])
+
+    def scan(pose, now_s):
+        return (passer_by if now_s < 7.0 else SEES_NOTHING)(pose, now_s)
+
+    _, poses, _ = follow(path_through([(0, 0), (2, 0)]), Pose2D(0, 0, math.pi), scan)
+    assert poses[-1, 0] == pytest.approx(2, abs=0.1)
