@@ -21,6 +21,7 @@ def main() -> None:
         parser.error(f"{options.output} does not end in .glb")
     try:
         house = generate_house(options.seed, options.furniture)
+        options.output.parent.mkdir(parents=True, exist_ok=True)
         house.save(options.output)
         options.output.with_suffix(".json").write_text(json.dumps(house.labels(), indent=1))
     except (SageNavError, OSError) as error:
