@@ -81,7 +81,10 @@ def survey_floor(
     low_wall = ground.count(cells[upright & (heights_m < _DOOR_HEIGHT_M)]) > 3
     # Wall seen only overhead stands behind furniture or over a shut door, unless one can see under it.
     high_wall = (ground.count(cells[upright]) > 3) & (empty[..., 2:12].mean(axis=2) < 0.5) & ~seen
-    return FloorGrid(ground.frame, floor_z, clear_m.astype(np.float32), obstacle_m, low_wall | high_wall)
+    # The plain side of a bed looks like a wall, but there is open air above it.
+    open_above = ndimage.binary_erosion(empty[..., 9:14].all(axis=2), np.ones((3, 3)))
+    wall = (low_wall | high_wall) & ~open_above
+    return FloorGrid(ground.frame, floor_z, clear_m.astype(np.float32), obstacle_m, wall)
 
 
 def _mark_empty(ground: Ground, frame: Frame, empty: Array) -> None:

@@ -112,6 +112,12 @@ def test_the_grid_serves_robots_of_any_height(frames, surfels):
     assert cell(short, -0.15, 2.0) == UNSEEN  # behind the wall
 
 
+def test_a_low_face_is_no_wall_whatever_it_looks_like(frames, surfels):
+    grid = survey_floor(Ground(surfels, tolerance_m(0)), surfels, np.ones(len(surfels), bool), frames)
+    crate_face, east_wall = (grid.frame.cell_of([(x - 0.02, 0.7), (x + 0.02, 0.7)]).T for x in (3.5, 5.0))
+    assert not grid.wall[tuple(crate_face)].any() and grid.wall[tuple(east_wall)].any()
+
+
 def test_floor_that_no_frame_saw_is_not_free(frames):
     ahead = fuse(frames[:2], 0.0)  # looking along +x from x = 1.2
     grid = survey_floor(Ground(ahead, tolerance_m(0)), ahead, np.zeros(len(ahead), bool), frames[:2])
