@@ -341,9 +341,9 @@ guitar: {is: [instrument]}
 violin: {aka: [fiddle], is: [instrument]}
 drum kit: {aka: [drum, drum set], is: [instrument]}
 music stand: {is: [stand]}
-pool table: {aka: [billiard table, snooker table], is: [table], in: {game room: 4}}
-ping pong table: {aka: [table tennis table], is: [table], in: {game room: 4}}
-foosball table: {aka: [foosball, table football], is: [table], in: {game room: 4}}
+pool table: {aka: [billiard table, snooker table], in: {game room: 4}}
+ping pong table: {aka: [table tennis table], in: {game room: 4}}
+foosball table: {aka: [foosball, table football], in: {game room: 4}}
 arcade machine: {aka: [pinball machine], in: {game room: 4}}
 dartboard: {in: {game room: 2}}
 treadmill: {aka: [running machine], is: [exercise equipment], in: {gym: 4}}
