@@ -44,7 +44,7 @@ from benchmarks.hosg_baseline import HosgGuide
 from sage_nav.bench.metrics import directness
 from sage_nav.geometry import path_length
 from sage_nav.language import is_structure, label_from_name
-from sage_nav.mapping.from_world import map_from_world
+from sage_nav.mapping.sources.from_world import map_from_world
 from sage_nav.navigator import Code, Guide
 from sage_nav.robots import RobotProfile, load_robot
 from sage_nav.scene import SceneMap, load_map, save_map

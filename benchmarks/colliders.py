@@ -27,9 +27,9 @@ from scipy import ndimage
 
 from sage_nav.geometry import Array, GridFrame, Pose2D
 from sage_nav.geometry.hulls import hull_faces
-from sage_nav.mapping.building_parts import is_building
-from sage_nav.mapping.outlines import values_at
-from sage_nav.mapping.surfels import unit
+from sage_nav.mapping.layout.outlines import values_at
+from sage_nav.mapping.sources.building_parts import is_building
+from sage_nav.mapping.surface.surfels import unit
 from sage_nav.robots import RobotProfile, load_robot
 from sage_nav.scene import load_map
 from sage_nav.sim import in_map_frame

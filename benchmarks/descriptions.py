@@ -46,7 +46,7 @@ class Outcome(NamedTuple):
 @cache
 def _listener(seed: int, maps: Path) -> tuple[Parser, Grounder]:
     if not (folder := maps / f"house_{seed}").exists():
-        from sage_nav.mapping.from_world import map_from_world
+        from sage_nav.mapping.sources.from_world import map_from_world
         from sage_nav.worlds import generate_house
 
         maps.mkdir(parents=True, exist_ok=True)

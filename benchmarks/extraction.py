@@ -32,8 +32,8 @@ from scipy import ndimage
 from benchmarks.noisy_capture import CAMERA, noisy_capture, true_poses
 from sage_nav.errors import BadInput
 from sage_nav.geometry import camera_pose
-from sage_nav.mapping.building_parts import is_building
-from sage_nav.mapping.from_world import map_from_world
+from sage_nav.mapping.sources.building_parts import is_building
+from sage_nav.mapping.sources.from_world import map_from_world
 from sage_nav.scene import load_map, save_map
 from sage_nav.semantics.masks import Look, Segmenter
 from sage_nav.settings import Settings

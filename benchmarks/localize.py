@@ -38,11 +38,11 @@ from scipy.spatial.transform import Rotation
 from sage_nav.capture import depth_noise_m, read_capture, read_depth, read_image
 from sage_nav.geometry import Array, Frame, Intrinsics, camera_pose
 from sage_nav.localization.visual import Fix, Guess, VisualLocalizer
-from sage_nav.mapping.discs import make_gaussians
-from sage_nav.mapping.free_space import survey_floors
-from sage_nav.mapping.fusion import fuse, tolerance_m
-from sage_nav.mapping.gravity import find_map_from_source
-from sage_nav.mapping.survey import Ground
+from sage_nav.mapping.layout.free_space import survey_floors
+from sage_nav.mapping.surface.discs import make_gaussians
+from sage_nav.mapping.surface.fusion import fuse, tolerance_m
+from sage_nav.mapping.surface.gravity import find_map_from_source
+from sage_nav.mapping.things.survey import Ground
 from sage_nav.robots import load_robot
 from sage_nav.scene import SceneMap, load_map
 from sage_nav.scene.floor_grid import FREE

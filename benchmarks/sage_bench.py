@@ -29,7 +29,7 @@ from sage_nav.bench.episodes.scenes import scenes_of
 from sage_nav.bench.jobs import Ray
 from sage_nav.bench.scoring import score
 from sage_nav.bench.summary import Summary
-from sage_nav.mapping.from_world import map_from_world
+from sage_nav.mapping.sources.from_world import map_from_world
 from sage_nav.robots import load_robot
 from sage_nav.scene import save_map
 from sage_nav.settings import Settings

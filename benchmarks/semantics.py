@@ -32,7 +32,7 @@ from benchmarks.noisy_capture import CAMERA, noisy_capture, true_poses
 from sage_nav.geometry import Array, transform_points
 from sage_nav.language import is_structure, label_from_name, vocabulary
 from sage_nav.mapping.build import build_map
-from sage_nav.mapping.surfels import voxel_groups
+from sage_nav.mapping.surface.surfels import voxel_groups
 from sage_nav.navigator import Guide
 from sage_nav.robots import load_robot
 from sage_nav.scene import SceneMap, SceneObject, load_map, save_map

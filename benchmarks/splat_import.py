@@ -19,8 +19,8 @@ from scipy.spatial.transform import Rotation
 from benchmarks.plain_splat import train
 from sage_nav.capture import read_capture
 from sage_nav.geometry import transform_points
-from sage_nav.mapping.bare.splat import floors_of_splat, stand_up
-from sage_nav.mapping.outlines import values_at
+from sage_nav.mapping.layout.outlines import values_at
+from sage_nav.mapping.sources.bare.splat import floors_of_splat, stand_up
 from sage_nav.robots import load_robot
 from sage_nav.scene import FREE, OCCUPIED, load_map
 from sage_nav.settings import Settings

@@ -33,11 +33,11 @@ from sage_nav.capture import depth_noise_m
 from sage_nav.errors import BadStart, Unreachable
 from sage_nav.geometry import GridFrame, Pose2D
 from sage_nav.mapping.assemble import assemble_map
-from sage_nav.mapping.free_space import survey_floors
-from sage_nav.mapping.fusion import fuse, tolerance_m
-from sage_nav.mapping.ground import Ground
-from sage_nav.mapping.stairways import find_stairways
-from sage_nav.mapping.surfels import Surfels
+from sage_nav.mapping.layout.free_space import survey_floors
+from sage_nav.mapping.layout.stairways import find_stairways
+from sage_nav.mapping.surface.fusion import fuse, tolerance_m
+from sage_nav.mapping.surface.ground import Ground
+from sage_nav.mapping.surface.surfels import Surfels
 from sage_nav.planning import Building
 from sage_nav.robots import load_robot
 from sage_nav.scene import FloorGrid, SceneObject, load_map, read_nav2_map, save_map

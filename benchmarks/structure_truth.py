@@ -9,8 +9,8 @@ from scipy import ndimage
 
 from sage_nav.geometry import Array, Pose2D
 from sage_nav.language import label_from_name
-from sage_nav.mapping.boxes import shape_fields
-from sage_nav.mapping.building_parts import is_building
+from sage_nav.mapping.sources.building_parts import is_building
+from sage_nav.mapping.things.boxes import shape_fields
 from sage_nav.robots import load_robot
 from sage_nav.scene import FREE, Door, FloorGrid, Region, SceneMap, SceneObject
 from sage_nav.sim.obstacles import slice_meshes

@@ -35,10 +35,10 @@ from sage_nav.capture import depth_noise_m, read_capture
 from sage_nav.capture.video.footage import Photo, Stream, find_streams
 from sage_nav.capture.video.panoramas import PANORAMA_FROM_FACE
 from sage_nav.geometry import Pose2D
-from sage_nav.mapping.free_space import survey_floors
-from sage_nav.mapping.fusion import fuse, tolerance_m
-from sage_nav.mapping.gravity import find_map_from_source
-from sage_nav.mapping.ground import Ground
+from sage_nav.mapping.layout.free_space import survey_floors
+from sage_nav.mapping.surface.fusion import fuse, tolerance_m
+from sage_nav.mapping.surface.gravity import find_map_from_source
+from sage_nav.mapping.surface.ground import Ground
 from sage_nav.mapping.video import Yardstick, reconstructed
 from sage_nav.robots import load_robot
 from sage_nav.scene.floor_grid import FREE, OCCUPIED

@@ -16,7 +16,7 @@ from PIL import Image
 from sage_nav.capture.images import read_depth
 from sage_nav.capture.layouts import read_layout
 from sage_nav.errors import SageNavError
-from sage_nav.mapping.importing import import_map
+from sage_nav.mapping.sources.importing import import_map
 from sage_nav.scene import Notebook, load_map, semantic_map
 from sage_nav.scene.folder import describe_file
 from sage_nav.settings import Settings

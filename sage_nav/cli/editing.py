@@ -15,9 +15,9 @@ from sage_nav.cli.output import Fields
 from sage_nav.cli.places import read_label, read_place, split_pair
 from sage_nav.cli.saving import save_revision
 from sage_nav.errors import BadInput
-from sage_nav.mapping.aligning import fit_to_nav2_map, moved_map
-from sage_nav.mapping.editing import Editor
-from sage_nav.mapping.heirs import followed
+from sage_nav.mapping.changes.aligning import fit_to_nav2_map, moved_map
+from sage_nav.mapping.changes.editing import Editor
+from sage_nav.mapping.changes.heirs import followed
 from sage_nav.navigator.errand import area_round
 from sage_nav.scene import Door, Edit, Notes, Region, Revision, SceneMap
 from sage_nav.scene.notes import KeepOut, same_name
@@ -52,7 +52,7 @@ def edit_map(
     _allowing(revision.notes, request.allow)
     edited, changes = editor.finish(), [_in_words(edit) for edit in editor.edits]
     if request.relabel:
-        from sage_nav.mapping.relabelling import relabel
+        from sage_nav.mapping.things.relabelling import relabel
 
         before, edited = edited, replace(relabel(edited, settings), map_id=uuid.uuid4().hex)
         pairs = zip(before.objects, edited.objects, strict=True)

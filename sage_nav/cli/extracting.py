@@ -16,7 +16,7 @@ from sage_nav.cli.output import Fields, progress_display
 from sage_nav.cli.requests import with_commas
 from sage_nav.errors import BadInput
 from sage_nav.grounding.glimpsed import is_glimpse
-from sage_nav.mapping.heirs import followed
+from sage_nav.mapping.changes.heirs import followed
 from sage_nav.mapping.progress import Progress
 from sage_nav.navigator import Code, Guide
 from sage_nav.robots import load_robot

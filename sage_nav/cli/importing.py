@@ -76,7 +76,7 @@ def import_(
 
 
 def _import_one(job: _Import, progress: Progress | None = None) -> Fields:
-    from sage_nav.mapping.importing import import_map
+    from sage_nav.mapping.sources.importing import import_map
     from sage_nav.scene import Revision, check_destination
     from sage_nav.scene.manifest import MANIFEST
 

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from sage_nav.errors import BadInput
-from sage_nav.mapping.aligning import corners_of_grid
+from sage_nav.mapping.changes.aligning import corners_of_grid
 from sage_nav.scene import SceneMap
 
 _LONGEST_NAME, _FARTHEST_M = 200, 1e7

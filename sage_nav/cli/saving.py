@@ -17,7 +17,7 @@ def destination_of_build(
     output: Path | None, update: str | None, encoder: str, compress: bool
 ) -> Callable[[SceneMap], Fields]:
     """What saves a built map, or folds it into the one to update. What would stop that is raised now."""
-    from sage_nav.mapping.heirs import followed
+    from sage_nav.mapping.changes.heirs import followed
     from sage_nav.mapping.updating import check_updatable, update_map
     from sage_nav.scene import Revision, check_destination
 

@@ -9,9 +9,9 @@ import numpy as np
 import shapely
 
 from sage_nav.geometry import Array
-from sage_nav.mapping.doors import find_doors
-from sage_nav.mapping.graph import build_graph, rooms_at_ends
-from sage_nav.mapping.joints import (
+from sage_nav.mapping.layout.doors import find_doors
+from sage_nav.mapping.layout.graph import build_graph, rooms_at_ends
+from sage_nav.mapping.layout.joints import (
     merge_doors,
     merge_stairways,
     with_own_ids,
@@ -19,10 +19,10 @@ from sage_nav.mapping.joints import (
     with_regions,
     with_shut_doors,
 )
-from sage_nav.mapping.outlines import corners_of
-from sage_nav.mapping.regions import locate_objects, on_their_floors, partition_line
-from sage_nav.mapping.rooms import find_rooms
-from sage_nav.mapping.uses import use_of
+from sage_nav.mapping.layout.outlines import corners_of
+from sage_nav.mapping.layout.regions import locate_objects, on_their_floors, partition_line
+from sage_nav.mapping.layout.rooms import find_rooms
+from sage_nav.mapping.layout.uses import use_of
 from sage_nav.scene import (
     Door,
     Edit,

@@ -11,18 +11,18 @@ from sage_nav.geometry import Array
 from sage_nav.language import use_vocabulary, vocabulary
 from sage_nav.mapping.assemble import assemble_map
 from sage_nav.mapping.checkpoints import Checkpoints
-from sage_nav.mapping.discs import make_gaussians
-from sage_nav.mapping.free_space import survey_floors
-from sage_nav.mapping.fusion import fuse
-from sage_nav.mapping.gravity import find_map_from_source
-from sage_nav.mapping.key_frames import choose_key_frames
-from sage_nav.mapping.objects import Inventory, find_objects
+from sage_nav.mapping.layout.free_space import survey_floors
+from sage_nav.mapping.layout.stairways import find_stairways
 from sage_nav.mapping.progress import Progress
 from sage_nav.mapping.resumed_encoder import ResumedEncoder
-from sage_nav.mapping.stairways import find_stairways
-from sage_nav.mapping.structure import in_wall_plane
-from sage_nav.mapping.surfels import Surfels
-from sage_nav.mapping.survey import Survey, survey
+from sage_nav.mapping.surface.discs import make_gaussians
+from sage_nav.mapping.surface.fusion import fuse
+from sage_nav.mapping.surface.gravity import find_map_from_source
+from sage_nav.mapping.surface.key_frames import choose_key_frames
+from sage_nav.mapping.surface.surfels import Surfels
+from sage_nav.mapping.things.objects import Inventory, find_objects
+from sage_nav.mapping.things.structure import in_wall_plane
+from sage_nav.mapping.things.survey import Survey, survey
 from sage_nav.scene import Embeddings, SceneMap
 from sage_nav.semantics import Encoder
 from sage_nav.settings import Settings

@@ -11,9 +11,9 @@ import shapely
 
 from sage_nav.geometry import Array, Pose2D, invert, transform_points
 from sage_nav.mapping.assemble import assemble_map
-from sage_nav.mapping.boxes import shape_fields
-from sage_nav.mapping.outlines import cells_in
-from sage_nav.mapping.regions import is_a
+from sage_nav.mapping.layout.outlines import cells_in
+from sage_nav.mapping.layout.regions import is_a
+from sage_nav.mapping.things.boxes import shape_fields
 from sage_nav.scene import Asset, FloorGrid, SceneMap, SceneObject
 from sage_nav.scene.assets import SourceMesh, map_from_object
 from sage_nav.scene.contents import moved

@@ -12,8 +12,8 @@ import numpy as np
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, Frame, Intrinsics
 from sage_nav.geometry.hulls import hull_faces
-from sage_nav.mapping.joints import with_shut_doors
-from sage_nav.mapping.outlines import values_at
+from sage_nav.mapping.layout.joints import with_shut_doors
+from sage_nav.mapping.layout.outlines import values_at
 from sage_nav.robots import RobotProfile
 from sage_nav.scene import FREE, OCCUPIED, SceneMap
 from sage_nav.sim.colliders import door_bodies, map_bodies, world_bodies

@@ -10,10 +10,10 @@ import shapely
 from scipy.spatial import cKDTree
 
 from sage_nav.geometry import Array, Frame, invert, transform_points
-from sage_nav.mapping.bare.facets import Sample, even_sample
-from sage_nav.mapping.outlines import values_at
-from sage_nav.mapping.sightlines import PointIndex
-from sage_nav.mapping.surfels import components, unit
+from sage_nav.mapping.layout.outlines import values_at
+from sage_nav.mapping.sources.bare.facets import Sample, even_sample
+from sage_nav.mapping.surface.sightlines import PointIndex
+from sage_nav.mapping.surface.surfels import components, unit
 from sage_nav.twin.spot import Spot, object_rows
 from sage_nav.twin.tsdf import sight
 

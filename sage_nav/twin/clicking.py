@@ -8,10 +8,10 @@ import numpy as np
 
 from sage_nav.capture import Capture
 from sage_nav.errors import BadInput
-from sage_nav.mapping.aligning import labels_of
-from sage_nav.mapping.boxes import color_fields, shape_fields
-from sage_nav.mapping.labelling import add_labels
-from sage_nav.mapping.sightlines import PointIndex
+from sage_nav.mapping.changes.aligning import labels_of
+from sage_nav.mapping.sources.labelling import add_labels
+from sage_nav.mapping.surface.sightlines import PointIndex
+from sage_nav.mapping.things.boxes import color_fields, shape_fields
 from sage_nav.scene import Labels, SceneMap, SceneObject, new_ids
 from sage_nav.semantics.masks import Segmenter
 from sage_nav.settings import Device

@@ -13,10 +13,10 @@ import numpy as np
 from sage_nav.capture import Capture
 from sage_nav.errors import BadInput
 from sage_nav.geometry import invert
-from sage_nav.mapping.aligning import labels_of
-from sage_nav.mapping.boxes import shape_fields
-from sage_nav.mapping.graph import build_graph
+from sage_nav.mapping.changes.aligning import labels_of
+from sage_nav.mapping.layout.graph import build_graph
 from sage_nav.mapping.progress import Progress
+from sage_nav.mapping.things.boxes import shape_fields
 from sage_nav.scene import SceneMap, SceneObject
 from sage_nav.scene.assets import DENSITY_KGPM3, Asset, map_from_object
 from sage_nav.semantics.masks import Segmenter

@@ -18,7 +18,7 @@ from sage_nav.capture import Capture
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, Frame, invert, transform_points
 from sage_nav.mapping.progress import Progress, tracked
-from sage_nav.mapping.sightlines import PointIndex
+from sage_nav.mapping.surface.sightlines import PointIndex
 from sage_nav.semantics.masks import Look, Segmenter
 from sage_nav.settings import Device
 from sage_nav.splats import Gaussians, make_renderer

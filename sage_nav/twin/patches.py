@@ -15,8 +15,8 @@ from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from sage_nav.geometry import Array, GridFrame, Intrinsics, transform_points
-from sage_nav.mapping.outlines import values_at
-from sage_nav.mapping.surfels import VOXEL_M
+from sage_nav.mapping.layout.outlines import values_at
+from sage_nav.mapping.surface.surfels import VOXEL_M
 from sage_nav.mapping.updating.grids import in_empty_air
 from sage_nav.splats import Gaussians, make_renderer
 from sage_nav.splats.gaussians import SH_C0

@@ -10,7 +10,7 @@ import shapely
 from scipy import ndimage
 
 from sage_nav.geometry import Array, Pose2D
-from sage_nav.mapping.outlines import cells_in
+from sage_nav.mapping.layout.outlines import cells_in
 from sage_nav.robots import load_robot
 from sage_nav.scene import FREE, FloorGrid, SceneMap, SceneObject
 

@@ -12,11 +12,11 @@ from scipy.spatial import cKDTree
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, Frame, Intrinsics, camera_pose, invert, transform_points
-from sage_nav.mapping.bare.facets import as_discs, axes_of, even_sample
-from sage_nav.mapping.bare.views import DepthCamera
-from sage_nav.mapping.depth import MAX_RANGE_M
-from sage_nav.mapping.discs import THICKNESS_M, make_gaussians
-from sage_nav.mapping.surfels import Surfels
+from sage_nav.mapping.sources.bare.facets import as_discs, axes_of, even_sample
+from sage_nav.mapping.sources.bare.views import DepthCamera
+from sage_nav.mapping.surface.depth import MAX_RANGE_M
+from sage_nav.mapping.surface.discs import THICKNESS_M, make_gaussians
+from sage_nav.mapping.surface.surfels import Surfels
 from sage_nav.scene import FloorGrid, SceneMap, SceneObject
 from sage_nav.scene.assets import map_from_object
 from sage_nav.settings import Device

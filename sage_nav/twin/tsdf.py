@@ -8,7 +8,7 @@ import numpy as np
 
 from sage_nav.errors import require
 from sage_nav.geometry import Array, Frame
-from sage_nav.mapping.sightlines import PointIndex
+from sage_nav.mapping.surface.sightlines import PointIndex
 
 
 def sight(index: PointIndex, frame: Frame) -> tuple[Array, tuple[Array, Array], Array]:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sage_nav.errors import BadInput
-from sage_nav.mapping.aligning import labels_of
-from sage_nav.mapping.graph import build_graph
-from sage_nav.mapping.heirs import heir_rows, renumbered
+from sage_nav.mapping.changes.aligning import labels_of
+from sage_nav.mapping.changes.heirs import heir_rows, renumbered
+from sage_nav.mapping.layout.graph import build_graph
 from sage_nav.scene import Embeddings, SceneMap, SceneObject, new_ids
 from sage_nav.sim.rearranging import lifted, moved_objects
 from sage_nav.splats.moving import joined_gaussians

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from sage_nav.capture import check_agreement, read_capture, register_depth
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Intrinsics
-from sage_nav.mapping.gravity import find_map_from_source
+from sage_nav.mapping.surface.gravity import find_map_from_source
 
 OPENGL = np.diag([1.0, -1, -1, 1])
 BODY = np.array([[0.0, -1, 0, 0], [0, 0, -1, 0], [1, 0, 0, 0], [0, 0, 0, 1]])  # optical from body

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import trimesh
 
-from sage_nav.mapping.building_parts import is_building, is_nameless_wall, with_floor
+from sage_nav.mapping.sources.building_parts import is_building, is_nameless_wall, with_floor
 from sage_nav.scene import SceneObject
 from sage_nav.worlds import Instance, RayCaster, Surface, World
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from sage_nav.mapping.depth import without_grain
+from sage_nav.mapping.surface.depth import without_grain
 
 
 def scene_m():

@@ -9,15 +9,15 @@ from scipy.spatial.transform import Rotation
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Intrinsics, camera_pose, transform_points
-from sage_nav.mapping.boxes import color_fields, shape_fields
-from sage_nav.mapping.depth import oriented_points
-from sage_nav.mapping.discs import make_gaussians
-from sage_nav.mapping.free_space import survey_floors
-from sage_nav.mapping.fusion import fuse, tolerance_m
-from sage_nav.mapping.gravity import find_map_from_source
-from sage_nav.mapping.ground import Ground
-from sage_nav.mapping.segments import segment
-from sage_nav.mapping.surfels import voxel_groups
+from sage_nav.mapping.layout.free_space import survey_floors
+from sage_nav.mapping.surface.depth import oriented_points
+from sage_nav.mapping.surface.discs import make_gaussians
+from sage_nav.mapping.surface.fusion import fuse, tolerance_m
+from sage_nav.mapping.surface.gravity import find_map_from_source
+from sage_nav.mapping.surface.ground import Ground
+from sage_nav.mapping.surface.surfels import voxel_groups
+from sage_nav.mapping.things.boxes import color_fields, shape_fields
+from sage_nav.mapping.things.segments import segment
 from sage_nav.robots import load_robot
 from sage_nav.scene import FREE, OCCUPIED, UNSEEN
 from sage_nav.splats import make_renderer

@@ -6,9 +6,9 @@ from PIL import Image
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Pose2D
-from sage_nav.mapping import from_world, importing
 from sage_nav.mapping.assemble import assemble_map
-from sage_nav.mapping.importing import import_map
+from sage_nav.mapping.sources import from_world, importing
+from sage_nav.mapping.sources.importing import import_map
 from sage_nav.robots import load_robot
 from sage_nav.scene import FREE, OCCUPIED, Embeddings, Region, SceneMap, SceneObject, load_map, save_map
 from sage_nav.settings import Settings

@@ -1,7 +1,7 @@
 import numpy as np
 
 from sage_nav.geometry import camera_pose
-from sage_nav.mapping.key_frames import choose_key_frames
+from sage_nav.mapping.surface.key_frames import choose_key_frames
 
 
 def laps(count, frames_a_lap, radius_m):

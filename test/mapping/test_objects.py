@@ -7,7 +7,8 @@ import trimesh
 from sage_nav.grounding import Grounder
 from sage_nav.grounding.appearance import Appearance
 from sage_nav.language import Description, vocabulary
-from sage_nav.mapping import from_world, objects
+from sage_nav.mapping.sources import from_world
+from sage_nav.mapping.things import objects
 from sage_nav.semantics import Patches
 from sage_nav.settings import Settings
 from sage_nav.worlds import Instance, Surface, World

@@ -8,13 +8,13 @@ import pytest
 from sage_nav.geometry import Frame, Intrinsics, camera_pose
 from sage_nav.grounding.classes import Classes
 from sage_nav.language import vocabulary
-from sage_nav.mapping.clustering import Rule, agglomerate, find_contacts
-from sage_nav.mapping.fragments import absorb_fragments
-from sage_nav.mapping.pieces import Pieces
-from sage_nav.mapping.segments import segment
-from sage_nav.mapping.sheets import blends_in, find_sheets
-from sage_nav.mapping.structure import find_structure
-from sage_nav.mapping.surfels import Surfels, unit
+from sage_nav.mapping.surface.surfels import Surfels, unit
+from sage_nav.mapping.things.clustering import Rule, agglomerate, find_contacts
+from sage_nav.mapping.things.fragments import absorb_fragments
+from sage_nav.mapping.things.pieces import Pieces
+from sage_nav.mapping.things.segments import segment
+from sage_nav.mapping.things.sheets import blends_in, find_sheets
+from sage_nav.mapping.things.structure import find_structure
 
 LABELS = [entry.label for entry in vocabulary().objects]
 AXES = np.eye(len(LABELS) + 1, dtype=np.float32)

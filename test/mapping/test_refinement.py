@@ -9,12 +9,12 @@ from torch.utils._pytree import tree_leaves
 
 from sage_nav.geometry import Frame, Intrinsics, camera_pose
 from sage_nav.mapping.checkpoints import Checkpoints
-from sage_nav.mapping.discs import make_gaussians
-from sage_nav.mapping.fusion import fuse
 from sage_nav.mapping.quality import score_gaussians
 from sage_nav.mapping.refinement import losses, refine, rounds, targets
 from sage_nav.mapping.refinement.losses import shifted
 from sage_nav.mapping.refinement.schedule import ON_CPU, ON_GPU
+from sage_nav.mapping.surface.discs import make_gaussians
+from sage_nav.mapping.surface.fusion import fuse
 from sage_nav.splats import make_renderer
 
 CAMERA = Intrinsics.from_fov(96, 72, 0.9)

@@ -4,7 +4,7 @@ import pytest
 from sage_nav.errors import BadInput
 from sage_nav.grounding.appearance import Appearance
 from sage_nav.language import use_vocabulary, vocabulary
-from sage_nav.mapping.relabelling import relabel
+from sage_nav.mapping.things.relabelling import relabel
 from sage_nav.scene import Embeddings, SceneMap, SceneObject
 from sage_nav.semantics import Encoder
 from sage_nav.settings import Settings

@@ -9,8 +9,8 @@ from scipy.spatial.transform import Rotation
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import transform_points
-from sage_nav.mapping.bare.splat import floors_of_splat, stand_up
-from sage_nav.mapping.importing import import_map
+from sage_nav.mapping.sources.bare.splat import floors_of_splat, stand_up
+from sage_nav.mapping.sources.importing import import_map
 from sage_nav.robots import load_robot
 from sage_nav.scene import FREE, OCCUPIED
 from sage_nav.settings import Settings

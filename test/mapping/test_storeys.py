@@ -5,12 +5,12 @@ import pytest
 
 from sage_nav.errors import Unreachable
 from sage_nav.geometry import Pose2D
-from sage_nav.mapping.airspace import LAYERS
 from sage_nav.mapping.assemble import assemble_map
-from sage_nav.mapping.free_space import floor_grid
-from sage_nav.mapping.ground import Ground
-from sage_nav.mapping.stairways import find_stairways
-from sage_nav.mapping.surfels import Surfels
+from sage_nav.mapping.layout.airspace import LAYERS
+from sage_nav.mapping.layout.free_space import floor_grid
+from sage_nav.mapping.layout.stairways import find_stairways
+from sage_nav.mapping.surface.ground import Ground
+from sage_nav.mapping.surface.surfels import Surfels
 from sage_nav.planning import Building
 from sage_nav.robots import load_robot
 from sage_nav.scene import FREE, OCCUPIED, SceneObject

@@ -10,10 +10,10 @@ from sage_nav.cli.saving import destination_of_build
 from sage_nav.errors import BadInput
 from sage_nav.geometry import GridFrame, Pose2D
 from sage_nav.localization import NoFit
-from sage_nav.mapping.aligning import moved_map
 from sage_nav.mapping.assemble import assemble_map
-from sage_nav.mapping.editing import Editor
-from sage_nav.mapping.heirs import followed
+from sage_nav.mapping.changes.aligning import moved_map
+from sage_nav.mapping.changes.editing import Editor
+from sage_nav.mapping.changes.heirs import followed
 from sage_nav.mapping.updating import update_map
 from sage_nav.robots import load_robot
 from sage_nav.scene import (

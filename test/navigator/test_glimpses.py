@@ -7,7 +7,7 @@ import pytest
 
 from sage_nav.geometry import Pose2D
 from sage_nav.language import vocabulary
-from sage_nav.mapping.aligning import moved_map
+from sage_nav.mapping.changes.aligning import moved_map
 from sage_nav.navigator import Guide
 from sage_nav.navigator.answer import Context
 from sage_nav.robots import load_robot

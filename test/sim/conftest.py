@@ -6,7 +6,7 @@ import trimesh
 
 from sage_nav.geometry import GridFrame
 from sage_nav.mapping.assemble import assemble_map
-from sage_nav.mapping.discs import turn_z_onto
+from sage_nav.mapping.surface.discs import turn_z_onto
 from sage_nav.scene import FloorGrid, SceneObject
 from sage_nav.sim.rearranging import standing
 from sage_nav.splats import Gaussians, sh_from_colors

@@ -18,8 +18,8 @@ from sage_nav.cli import extracting, main
 from sage_nav.errors import BadInput
 from sage_nav.geometry import GridFrame, Intrinsics, Pose2D, camera_pose, transform_points
 from sage_nav.mapping.assemble import assemble_map
-from sage_nav.mapping.discs import make_gaussians
-from sage_nav.mapping.fusion import fuse
+from sage_nav.mapping.surface.discs import make_gaussians
+from sage_nav.mapping.surface.fusion import fuse
 from sage_nav.robots import load_robot
 from sage_nav.scene import FREE, FloorGrid, Region, SceneObject, load_map, save_map
 from sage_nav.semantics.masks import Proposals

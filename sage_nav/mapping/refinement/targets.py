@@ -15,9 +15,9 @@ import torch
 from torch import Tensor
 
 from sage_nav.geometry import Array, Frame, Intrinsics
-from sage_nav.mapping.depth import MAX_RANGE_M, fill_pinholes
 from sage_nav.mapping.progress import Progress, tracked
 from sage_nav.mapping.refinement.schedule import Schedule
+from sage_nav.mapping.surface.depth import MAX_RANGE_M, fill_pinholes
 from sage_nav.splats import Gaussians, make_renderer
 from sage_nav.splats.rendering import BLUR_PX2
 

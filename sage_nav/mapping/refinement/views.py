@@ -10,9 +10,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from sage_nav.geometry import Array, invert
-from sage_nav.mapping.depth import MAX_RANGE_M
 from sage_nav.mapping.refinement.losses import Outcome
 from sage_nav.mapping.refinement.targets import Target
+from sage_nav.mapping.surface.depth import MAX_RANGE_M
 
 _CELLS = (12, 16)  # rows and columns of the picture
 _BEHIND_M = 0.1

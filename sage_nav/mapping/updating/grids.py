@@ -8,8 +8,8 @@ import numpy as np
 from scipy import ndimage
 
 from sage_nav.geometry import Array, GridFrame, Pose2D
-from sage_nav.mapping.aligning import corners_of_grid
-from sage_nav.mapping.outlines import values_at
+from sage_nav.mapping.changes.aligning import corners_of_grid
+from sage_nav.mapping.layout.outlines import values_at
 from sage_nav.scene import FloorGrid
 from sage_nav.scene.regridding import regridded
 

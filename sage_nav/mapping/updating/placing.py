@@ -6,7 +6,7 @@ import math
 
 from sage_nav.geometry import Pose2D, invert
 from sage_nav.localization import NoFit, Occupancy, grids_agree, register_grid
-from sage_nav.mapping.aligning import moved_map
+from sage_nav.mapping.changes.aligning import moved_map
 from sage_nav.scene import FloorGrid, SceneMap
 
 _SAME_LEVEL_M, _SAME_UP = 0.15, math.cos(math.radians(2))

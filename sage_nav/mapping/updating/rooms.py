@@ -8,8 +8,8 @@ import numpy as np
 import shapely
 
 from sage_nav.geometry import Pose2D
-from sage_nav.mapping.doors import SAME_DOOR_M
-from sage_nav.mapping.outlines import cells_in, corners_of, largest_piece, values_at
+from sage_nav.mapping.layout.doors import SAME_DOOR_M
+from sage_nav.mapping.layout.outlines import cells_in, corners_of, largest_piece, values_at
 from sage_nav.mapping.updating.grids import in_empty_air
 from sage_nav.scene import Door, Region, SceneMap, new_ids
 from sage_nav.scene.notes import shape_of

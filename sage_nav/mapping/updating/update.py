@@ -10,10 +10,10 @@ from scipy.spatial import cKDTree
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array
-from sage_nav.mapping.aligning import labels_of
 from sage_nav.mapping.assemble import assemble_map
-from sage_nav.mapping.carrying import carried_over
-from sage_nav.mapping.heirs import heir_rows, pooled, renumbered
+from sage_nav.mapping.changes.aligning import labels_of
+from sage_nav.mapping.changes.carrying import carried_over
+from sage_nav.mapping.changes.heirs import heir_rows, pooled, renumbered
 from sage_nav.mapping.updating.grids import in_empty_air, merged_grid
 from sage_nav.mapping.updating.objects import Matching, match_objects
 from sage_nav.mapping.updating.placing import place

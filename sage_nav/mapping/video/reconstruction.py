@@ -24,8 +24,8 @@ from sage_nav.capture.video.placing import Placement, place_stills
 from sage_nav.capture.video.stills import Still, unpack
 from sage_nav.geometry import Array
 from sage_nav.mapping.checkpoints import Checkpoints, checkpoints_of
-from sage_nav.mapping.depth import MAX_RANGE_M
 from sage_nav.mapping.progress import Progress
+from sage_nav.mapping.surface.depth import MAX_RANGE_M
 from sage_nav.mapping.video.confirming import confirmed_depth
 from sage_nav.mapping.video.levelling import find_level_from_world
 from sage_nav.mapping.video.planes import with_planes

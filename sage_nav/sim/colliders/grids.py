@@ -10,7 +10,7 @@ import shapely
 from scipy import ndimage
 
 from sage_nav.geometry import Array
-from sage_nav.mapping.outlines import cells_in, values_at
+from sage_nav.mapping.layout.outlines import cells_in, values_at
 from sage_nav.scene import FloorGrid, SceneMap, SceneObject
 from sage_nav.sim.colliders.skins import THINNEST_M
 from sage_nav.sim.obstacles import Obstacles

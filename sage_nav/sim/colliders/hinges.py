@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from sage_nav.geometry import Array, Pose2D, wrap_angle
-from sage_nav.mapping.regions import is_a
+from sage_nav.mapping.layout.regions import is_a
 from sage_nav.scene import Door, SceneMap, SceneObject
 from sage_nav.scene.passages import DoorState
 from sage_nav.sim.colliders.grids import height_range

@@ -1,0 +1,1 @@
+"""Changes to a finished map, and what must outlive them. Start at `editing`."""
