@@ -10,6 +10,8 @@ own frame; it holds no names.
 """
 
 import argparse
+import json
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,9 +23,13 @@ from scipy.spatial.transform import Rotation
 
 from sage_nav.capture import Capture, read_capture
 from sage_nav.geometry import Array, Frame, Intrinsics
+from sage_nav.mapping.build import build_map
+from sage_nav.scene import SceneMap, load_map, save_map
+from sage_nav.settings import Settings
 from sage_nav.worlds import RayCaster, World, generate_house, place_cameras, read_world
 
 CAMERA = Intrinsics.from_fov(480, 360, np.radians(80))
+NOISY_MAPS = Path("build/benchmark_maps/noisy")
 _RANGE_M = (0.3, 6.0)
 _GRAZING_SLOPE = 8.0  # of depth across the view: 83 degrees from head-on
 _DRIFT_FRAMES = 40  # over which an error of pose lasts
@@ -52,6 +58,20 @@ def noisy_capture(
         poses = _as_a_walk(np.array(place_cameras(world, camera))) if poses is None else poses
         _record(world, poses, folder, noise or Noise(), camera, np.random.default_rng(seed))
     return read_capture(folder)
+
+
+def noisy_map(world: World, folder: Path) -> SceneMap:
+    """As `build --no-refine` makes it. The recording lies beside it, and both are reused."""
+    if not folder.exists():
+        capture, began_s = noisy_capture(world, recording_of(folder)), time.process_time()
+        save_map(build_map(capture, Settings(), refined=False), folder)
+        built = {"map": folder.name, "frames": len(capture), "cpu_s": round(time.process_time() - began_s)}
+        print(json.dumps(built), flush=True)
+    return load_map(folder)
+
+
+def recording_of(map_folder: Path) -> Path:
+    return map_folder.with_name(f"{map_folder.name}_capture")
 
 
 def true_poses(folder: Path) -> Array:

@@ -1,14 +1,14 @@
 """SAGE-Bench's task, in generated houses that nothing was tuned on, with wordings that are held out too.
 
     python -m benchmarks.sage_bench [--suite labelled|pixels] [--folder DIR] [--quick] [--ray]
-                                    [--houses SEED ...] [--agents NAME ...]
+                                    [--maps DIR] [--houses SEED ...] [--agents NAME ...]
 
 Episodes come from `sage-nav episodes`, on maps of the houses' true labels (labelled_houses.py), and are
 scored by `sage-nav bench`. Physics and sensors come from each house's meshes, and the odometry is noisy.
 
 labelled  1,148 episodes over houses 100 to 134, with no images. Our stack has that map, and a scanner.
-pixels    120 episodes over houses 100 to 105. Our stack has a map made from the meshes with their
-          names ignored, and corrects its pose from scans and from RGB-D images. A map takes minutes to make.
+pixels    120 episodes over houses 100 to 105. Our stack has a map built from a noisy recording,
+          with no names, and corrects its pose from scans and from RGB-D images. A map takes minutes to make.
 
 `--houses` keeps each house's share of the episodes. `--quick` runs the tuning wordings in one tuning house.
 Houses, maps, episodes, results and reports stay in the folder; houses and maps are reused, and a run resumes.
@@ -22,6 +22,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.labelled_houses import FOLDER, HELD_OUT_SEEDS, TUNING_SEEDS, labelled_house
+from benchmarks.noisy_capture import NOISY_MAPS, noisy_map
 from sage_nav.bench.entrants import Entrant
 from sage_nav.bench.episodes import Header, write_episodes
 from sage_nav.bench.episodes.generation import generate
@@ -29,9 +30,7 @@ from sage_nav.bench.episodes.scenes import scenes_of
 from sage_nav.bench.jobs import Ray
 from sage_nav.bench.scoring import score
 from sage_nav.bench.summary import Summary
-from sage_nav.mapping.sources.from_world import map_from_world
 from sage_nav.robots import load_robot
-from sage_nav.scene import save_map
 from sage_nav.settings import Settings
 from sage_nav.worlds import generate_house
 
@@ -51,10 +50,8 @@ def write_file(file: Path, seeds: Sequence[int], count: int) -> None:
 
 
 def maps_from_pixels(seeds: Sequence[int], folder: Path) -> Path:
-    folder.mkdir(exist_ok=True)
     for seed in seeds:
-        if not (place := folder / f"house_{seed}").exists():
-            save_map(map_from_world(generate_house(seed).world, Settings(), ignore_names=True), place)
+        noisy_map(generate_house(seed).world, folder / f"house_{seed}")
     return folder
 
 
@@ -75,6 +72,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--suite", choices=list(SUITES), default="labelled")
     parser.add_argument("--folder", type=Path, default=FOLDER)
+    parser.add_argument("--maps", type=Path, default=NOISY_MAPS)
     parser.add_argument("--houses", type=int, nargs="+", metavar="SEED")
     parser.add_argument("--agents", nargs="+", metavar="NAME")
     parser.add_argument("--ray", action="store_true")
@@ -85,7 +83,7 @@ def main() -> None:
     seeds = options.houses or (TUNING_SEEDS[:1] if options.quick else all_seeds)
     file = options.folder / f"{options.suite}_{seeds[0]}_{seeds[-1]}.jsonl"
     write_file(file, seeds, count * len(seeds) // len(all_seeds))
-    maps = maps_from_pixels(seeds, options.folder / "pixels") if options.suite == "pixels" else None
+    maps = maps_from_pixels(seeds, options.maps) if options.suite == "pixels" else None
     for agent in options.agents or agents:
         run_agent(file, Entrant(agent, Settings(), maps), Ray() if options.ray else None)
 

@@ -20,7 +20,6 @@ Gaussian within 10 cm; a Gaussian in no object is floor, ceiling or wall by its 
 """
 
 import argparse
-import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,14 +27,13 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from benchmarks import arrival
-from benchmarks.noisy_capture import CAMERA, noisy_capture, true_poses
+from benchmarks.noisy_capture import CAMERA, NOISY_MAPS, noisy_map, recording_of, true_poses
 from sage_nav.geometry import Array, transform_points
 from sage_nav.language import is_structure, label_from_name, vocabulary
-from sage_nav.mapping.build import build_map
 from sage_nav.mapping.surface.surfels import voxel_groups
 from sage_nav.navigator import Guide
 from sage_nav.robots import load_robot
-from sage_nav.scene import SceneMap, SceneObject, load_map, save_map
+from sage_nav.scene import SceneMap, SceneObject
 from sage_nav.semantics import Encoder
 from sage_nav.settings import Settings
 from sage_nav.worlds import RayCaster
@@ -159,13 +157,8 @@ def retrieval_scores(truth: Truth, guide: Guide) -> dict[str, float]:
 
 
 def score_site(site: arrival.Site, maps: Path, episodes: int) -> None:
-    recording, folder = maps / f"{site.name}_capture", maps / site.name
-    if not folder.exists():
-        capture, began_s = noisy_capture(site.world, recording), time.process_time()
-        save_map(build_map(capture, Settings(), refined=False), folder)
-        arrival.report(world=site.name, frames=len(capture), build_cpu_s=round(time.process_time() - began_s))
-    scene = load_map(folder)
-    truth = truth_of(site, recording, scene.map_from_source)
+    scene = noisy_map(site.world, maps / site.name)
+    truth = truth_of(site, recording_of(maps / site.name), scene.map_from_source)
     found = objects_at(truth, scene.gaussians.means, scene.gaussians.object_ids)
     scores = segmentation_scores(truth, found, scene)
     scores |= retrieval_scores(truth, Guide(scene, load_robot(), Settings()))
@@ -178,7 +171,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--houses", type=int, nargs="*", default=[100, 101], metavar="SEED")
     parser.add_argument("--no-aws", action="store_true")
-    parser.add_argument("--maps", type=Path, default=Path("build/benchmark_maps/noisy"))
+    parser.add_argument("--maps", type=Path, default=NOISY_MAPS)
     parser.add_argument("--quick", action="store_true", help=f"one house, and {QUICK_EPISODES} episodes")
     options = parser.parse_args()
     episodes = QUICK_EPISODES if options.quick else EPISODES

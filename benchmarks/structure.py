@@ -6,8 +6,8 @@
 A site is "aws", or the seed of a generated house, with "d" for doors and "u" for an upper storey. The default
 seeds were held out from tuning; the AWS house was not. Each is recorded by `noisy_capture`, at 240x180 (AWS:
 480x360), and fused. By default no encoder runs: objects have their true labels and boxes, and every upright
-surface is offered as wall, so that geometry alone must tell walls from furniture. `--encoder` runs the whole
-build instead, which takes minutes a house. `--nav2` scores the rooms and doors of a bare Nav2 map: the
+surface is offered as wall, so that geometry alone must tell walls from furniture. `--encoder` scores the maps of
+semantics.py instead, in which names are ignored; they take minutes each. `--nav2` scores the rooms and doors of a bare Nav2 map: the
 world's slice at 0.2 m, furniture included, with no labels.
 
 structure_truth.py defines the scores. A door is matched within 0.4 m. `--load` times `load_map`, in a process
@@ -27,7 +27,7 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
-from benchmarks.noisy_capture import CAMERA, noisy_capture
+from benchmarks.noisy_capture import CAMERA, noisy_capture, noisy_map
 from benchmarks.structure_truth import Site, door_counts, free_masks, room_counts
 from sage_nav.capture import depth_noise_m
 from sage_nav.errors import BadStart, Unreachable
@@ -42,7 +42,6 @@ from sage_nav.planning import Building
 from sage_nav.robots import load_robot
 from sage_nav.scene import FloorGrid, SceneObject, load_map, read_nav2_map, save_map
 from sage_nav.scene.nav2 import write_nav2_map
-from sage_nav.settings import Settings
 from sage_nav.sim.obstacles import slice_meshes
 from sage_nav.splats import Gaussians, sh_from_colors
 from sage_nav.worlds import World, generate_house, read_world
@@ -80,9 +79,7 @@ def map_from_geometry(name, site, work):
 
 
 def map_from_pixels(name, site, work):
-    from sage_nav.mapping.build import build_map
-
-    return build_map(record(name, site, work), Settings())
+    return noisy_map(site.world, work / ("aws_pixels" if name == "aws" else f"house_{name}"))
 
 
 def map_from_slice(name, site, work):
