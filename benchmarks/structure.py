@@ -6,9 +6,9 @@
 A site is "aws", or the seed of a generated house, with "d" for doors and "u" for an upper storey. The default
 seeds were held out from tuning; the AWS house was not. Each is recorded by `noisy_capture`, at 240x180 (AWS:
 480x360), and fused. By default no encoder runs: objects have their true labels and boxes, and every upright
-surface is offered as wall, so that geometry alone must tell walls from furniture. `--encoder` scores the maps of
-semantics.py instead, in which names are ignored; they take minutes each. `--nav2` scores the rooms and doors of a bare Nav2 map: the
-world's slice at 0.2 m, furniture included, with no labels.
+surface is offered as wall, so that geometry alone must tell walls from furniture. `--encoder` scores the maps
+of semantics.py instead, in which names are ignored; they take minutes each. `--nav2` scores the rooms and
+doors of a bare Nav2 map: the world's slice at 0.2 m, furniture included, with no labels.
 
 structure_truth.py defines the scores. A door is matched within 0.4 m. `--load` times `load_map`, in a process
 that has imported it, on a map of 2 million Gaussians, 2,000 objects and 1,000 m2.
