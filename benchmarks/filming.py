@@ -3,7 +3,9 @@
     python -m benchmarks.filming SEED FOLDER [--kind phone|panoramas] [--rooms N]
 
 The walk keeps 35 cm from everything, and tours the largest room and those nearest to it. The camera bobs and
-sways. A phone (960x540, 70 degrees across) is 1.5 m high, looks 25 degrees down and pans to both sides.
+sways. A phone (960x540, 70 degrees across, a frame every 6 cm) is 1.5 m high, looks 25 degrees down and pans
+to both sides. As docs/video.md asks, it turns away from walls that would fill the picture, and turns as it
+moves, at up to 50 degrees a second. Where it looks does not depend on furniture or texture.
 Panoramas (1536x768) come as three streams from 1.7, 1.3 and 0.9 m, whose frames are not in step. Frames have
 changes of exposure and sensor noise, but no motion blur or rolling shutter, and are stored as H.264. Beside
 each video are its true poses, and beside them all the world.
@@ -27,6 +29,7 @@ from sage_nav.worlds.interior import SPACING_M, find_interior
 RATE_HZ = 10
 HEIGHTS_M = {"phone": (1.5,), "panoramas": (1.7, 1.3, 0.9)}
 _STEPS_M = {"phone": 0.06, "panoramas": 0.8}
+_GAZE_STEP_M, _GAZE_STEP_RAD, _NEAREST_WALL_M = 0.06, np.radians(5), 1.8
 _PHONE = Intrinsics.from_fov(960, 540, np.radians(70))
 _CUBE_FACE, _PANORAMA_PX = Intrinsics.from_fov(448, 448, np.radians(92)), 1536
 _CUBE = [
@@ -45,11 +48,13 @@ def film(seed: int, folder: Path, kind: str, rooms: int) -> list[Path]:
     house.save(folder / "world.glb")
     caster = RayCaster(house.world)
     walk = _walk(house, caster, rooms, rng)
+    yaws = _gaze(walk, caster)
     for number, (video, height_m) in enumerate(zip(videos, HEIGHTS_M[kind], strict=True)):
         stride = round(_STEPS_M[kind] / 0.02)
-        poses = _poses(walk, house.world.ground_z + height_m, kind)[number * stride // len(videos) :: stride]
-        pictures = (caster.render(p, _PHONE).rgb if kind == "phone" else _panorama(caster, p) for p in poses)
-        write_video(video, (_sensed(picture, rng) for picture in pictures))
+        poses = _poses(walk, yaws, house.world.ground_z + height_m, kind)
+        poses = poses[number * stride // len(videos) :: stride]
+        pictures = (caster.render(p, _PHONE).rgb if kind == "phone" else panorama(caster, p) for p in poses)
+        write_video(video, (sensed(picture, rng) for picture in pictures))
         np.save(video.with_suffix(".npy"), poses)
     return videos
 
@@ -89,11 +94,27 @@ def _walk(house, caster, rooms, rng):
     return ndimage.gaussian_filter1d(resample(spots[tour], 0.02), 10, axis=0)
 
 
-def _poses(walk, z, kind):
-    ahead = np.gradient(walk, axis=0)
-    yaws = ndimage.gaussian_filter1d(np.unwrap(np.arctan2(ahead[:, 1], ahead[:, 0])), 35)
+def _gaze(walk, caster):
+    """[N] yaws: ahead and to both sides in turn, as far as near walls and an easy rate of turn allow."""
+    every = round(_GAZE_STEP_M / 0.02)
+    spots, ahead = walk[::every], np.gradient(walk, axis=0)[::every]
+    wanted = np.arctan2(ahead[:, 1], ahead[:, 0]) + 0.5 * np.sin(1.3 * _GAZE_STEP_M * np.arange(len(spots)))
+    yaws = np.arange(0, 2 * np.pi, _GAZE_STEP_RAD)
+    eyes = np.insert(spots, 2, caster.world.ground_z + HEIGHTS_M["phone"][0], axis=1)
+    ranges_m = caster.cast(eyes[:, None], np.column_stack([np.cos(yaws), np.sin(yaws), 0 * yaws]))
+    in_view_m = ndimage.uniform_filter1d(ranges_m.clip(max=3), 13, axis=1, mode="wrap")
+    costs = 1 - np.cos(yaws - wanted[:, None]) + 6 * (_NEAREST_WALL_M - in_view_m).clip(0)
+    for step in range(1, len(costs)):
+        costs[step] += ndimage.minimum_filter1d(costs[step - 1], 3, mode="wrap")
+    chosen = [costs[-1].argmin()]
+    for before in costs[-2::-1]:
+        chosen.append(min(chosen[-1] + np.array([0, -1, 1]), key=lambda way: before[way % len(yaws)]))
+    turns = np.interp(np.arange(len(walk)) / every, np.arange(len(spots)), chosen[::-1])
+    return ndimage.gaussian_filter1d(_GAZE_STEP_RAD * turns, 10)
+
+
+def _poses(walk, yaws, z, kind):
     along_m = 0.02 * np.arange(len(walk))
-    yaws += 0.5 * np.sin(along_m * 1.3)
     pitches = (np.radians(-25) if kind == "phone" else 0) + 0.05 * np.sin(along_m * 2.1)
     heights_m = z + 0.025 * np.sin(along_m * 9)
     return np.array(
@@ -101,7 +122,7 @@ def _poses(walk, z, kind):
     )
 
 
-def _panorama(caster, world_from_camera):
+def panorama(caster, world_from_camera):
     """Resampled from the six faces of a cube."""
     rows, cols = (np.indices((_PANORAMA_PX // 2, _PANORAMA_PX), np.float32) + 0.5) * (
         2 * np.pi / _PANORAMA_PX
@@ -117,7 +138,7 @@ def _panorama(caster, world_from_camera):
     return cv2.remap(strip, pixels, None, cv2.INTER_LINEAR)
 
 
-def _sensed(rgb, rng):
+def sensed(rgb, rng):
     grain = 1.5 * rng.standard_normal((*rgb.shape[:2], 1), np.float32)
     return np.clip(rgb * np.float32(rng.lognormal(0, 0.04)) + grain, 0, 255).astype(np.uint8)
 
