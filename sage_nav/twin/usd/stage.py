@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import tempfile
+import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-from pxr import Kind, Sdf, Usd, UsdGeom, UsdLux, UsdUtils
+from pxr import Kind, Sdf, Tf, Usd, UsdGeom, UsdLux, UsdUtils
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, invert, transform_points
 from sage_nav.scene import Region, SceneMap, SceneObject
 from sage_nav.scene.assets import map_from_object
+from sage_nav.scene.notes import with_zones
 from sage_nav.sim.colliders import Body, map_bodies, with_movable
 from sage_nav.twin.usd import physics
 from sage_nav.twin.usd.particle_field import add_particle_field
@@ -24,12 +26,9 @@ _DAYLIGHT = 1000.0  # for meshes: Gaussians bring their own light
 def write_stage(scene: SceneMap, path: Path, movable: Sequence[str] = ()) -> None:
     """One file that refers to no other, encoded as its suffix says. `movable` adds to the map's assets."""
     stage = build_stage(with_movable(scene, movable))
-    with tempfile.TemporaryDirectory() as folder:
-        is_package = path.suffix.lower() == ".usdz"
-        layer = Path(folder, "scene.usdc") if is_package else path
-        is_written = stage.GetRootLayer().Export(str(layer))
-        if not is_written or (is_package and not UsdUtils.CreateNewUsdzPackage(str(layer), str(path))):
-            raise BadInput(f"cannot write {path.name}")
+    save = _save_package if path.suffix.lower() == ".usdz" else _save_layer
+    if not save(stage, path):
+        raise BadInput(f"cannot write {path.name}; is the disk full?")
 
 
 def build_stage(scene: SceneMap) -> Usd.Stage:
@@ -43,6 +42,21 @@ def build_stage(scene: SceneMap) -> Usd.Stage:
     _add_bodies(world, bodies, objects, visible=not scene.gaussian_count)
     _add_gaussians(world, scene, {body.name: objects[body.name] for body in bodies if body.asset})
     return stage
+
+
+def _save_layer(stage: Usd.Stage, path: Path) -> bool:
+    try:
+        return bool(stage.GetRootLayer().Export(str(path)))
+    except Tf.ErrorException:
+        return False
+
+
+def _save_package(stage: Usd.Stage, path: Path) -> bool:
+    """USD reports success even for a package that a full disk has cut short."""
+    with tempfile.TemporaryDirectory() as folder:
+        layer = Path(folder, "scene.usdc")
+        is_packed = _save_layer(stage, layer) and UsdUtils.CreateNewUsdzPackage(str(layer), str(path))
+    return bool(is_packed) and zipfile.is_zipfile(path)
 
 
 def _empty_stage(map_id: str) -> Usd.Stage:
@@ -75,7 +89,7 @@ def _add_objects(parent: Usd.Prim, items: Sequence[SceneObject]) -> dict[str, Us
 def _add_regions(parent: Usd.Prim, scene: SceneMap) -> None:
     """Outlines on the floor, which no camera sees."""
     levels_z = dict(enumerate(grid.level_z for grid in scene.floors))
-    for region in (each for room in scene.regions for each in (room, *room.zones)):
+    for region in with_zones(scene.regions):
         corners = np.insert(np.array(region.polygon), 2, levels_z.get(region.floor, 0.0), axis=1)
         outline = UsdGeom.BasisCurves.Define(parent.GetStage(), new_child(parent, region.id))
         outline.CreateTypeAttr(UsdGeom.Tokens.linear)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import resource
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from scipy.spatial.transform import Rotation
 from usd_validation_nvidia import ValidationEngine
 
 from sage_nav.cli import main
+from sage_nav.errors import BadInput
 from sage_nav.geometry import Pose2D, transform_points
 from sage_nav.robots import load_robot
 from sage_nav.scene import SceneMap, SceneObject, save_map
@@ -133,6 +135,19 @@ def test_the_robot_s_camera_sees_what_its_profile_says(written):
         "z", 0.7
     ).as_matrix()
     assert in_base.max(axis=0) == pytest.approx((0.25, 0.26, 1.35), abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["a.usda", "a.usdz"])
+def test_a_file_that_is_cut_short_is_an_error(fixed_flat, tmp_path, name):
+    """With no room for the last byte. Python ignores the signal that the limit sends."""
+    write_stage(fixed_flat, path := tmp_path / name)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (path.stat().st_size - 1, limits[1]))
+    try:
+        with pytest.raises(BadInput, match="disk full"):
+            write_stage(fixed_flat, path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def test_the_command_writes_every_encoding_and_replaces_nothing_unasked(flat, tmp_path, capsys):
