@@ -13,6 +13,7 @@ from sage_nav.errors import BadInput
 from sage_nav.navigator.legs import Thing
 from sage_nav.viewer import shapes
 from sage_nav.viewer.desk import Desk, Note
+from sage_nav.viewer.robots import Robot
 
 _HELP = "Click an object or a room; Shift+click for more. Ctrl+click marks the corners of an area."
 Corners = Sequence[tuple[float, float]]
@@ -35,10 +36,10 @@ class Workshop(Protocol):
 
 
 class Changes:
-    def __init__(self, desk: Desk, view: viser.SceneApi, workshop: Workshop) -> None:
-        self._desk, self._workshop = desk, workshop
-        self._things: list[Thing] = []
-        self._corners: list[tuple[float, float]] = []
+    """The selection is the drawing's, so that none is carried over to another floor or another map."""
+
+    def __init__(self, desk: Desk, view: viser.SceneApi, workshop: Workshop, robot: Robot) -> None:
+        self._desk, self._workshop, self._robot = desk, workshop, robot
         self._note = Note(desk.gui)
         self._note.write(_HELP)
         self._name = desk.gui.add_text("Name", "", hint="The new label, or the name of a keep-out area.")
@@ -46,8 +47,8 @@ class Changes:
             "Rename": self._rename,
             "Merge": lambda: workshop.merge(self._ids()),
             "Keep out": self._keep_out,
-            "Allow": lambda: workshop.allow(self._name.value.strip() or self._one().id),
-            "Extract": lambda: workshop.extract(self._one().id),
+            "Allow": lambda: workshop.allow(self._name.value.strip() or self._one_id()),
+            "Extract": lambda: workshop.extract(self._one_id()),
         }
         buttons = desk.gui.add_button_group("Actions", list(actions))
         buttons.on_click(desk.handler(lambda event: self._apply(actions[event.target.value]), self._note))
@@ -58,48 +59,50 @@ class Changes:
     def _select(self, click: viser.SceneClickEvent, adding: bool) -> None:
         drawing = self._desk.drawing
         thing = shapes.pick(drawing.things, *_ray(click), drawing.floor_z)
-        kept = [other for other in self._things if adding and other is not thing]
+        kept = [other for other in drawing.selected if adding and other is not thing]
         self._show([*kept, thing] if thing else kept, [])
 
     def _add_corner(self, click: viser.SceneClickEvent) -> None:
         if point := shapes.floor_point(*_ray(click), self._desk.drawing.floor_z):
-            self._show([], [*self._corners, point])
+            self._show([], [*self._desk.drawing.corners, point])
 
     def _show(self, things: list[Thing], corners: list[tuple[float, float]]) -> None:
-        self._things, self._corners = things, corners
-        self._desk.drawing.show_selection(things, corners)
+        self._desk.drawing.select(things, corners)
         named = ", ".join(f"{thing.label} ({thing.id})" for thing in things)
         self._note.write(f"Selected: {named or f'{len(corners)} corners'}" if things or corners else _HELP)
 
     def _rename(self) -> Change:
         if not self._name.value.strip():
             raise BadInput("type the new label in Name first")
-        return self._workshop.rename(self._one().id, self._name.value)
+        return self._workshop.rename(self._one_id(), self._name.value)
 
     def _keep_out(self) -> Change:
-        if not self._corners:
-            return self._workshop.keep_out_of(self._ids())
-        name = self._name.value.strip() or "area at {:.1f},{:.1f}".format(*self._corners[0])
-        return self._workshop.keep_out(name, self._corners, self._desk.drawing.floor)
+        """A robot reads the keep-outs when it is given an errand, so the one under way has to end."""
+        if corners := self._desk.drawing.corners:
+            name = self._name.value.strip() or "area at {:.1f},{:.1f}".format(*corners[0])
+            change = self._workshop.keep_out(name, corners, self._desk.drawing.floor)
+        else:
+            change = self._workshop.keep_out_of(self._ids())
+        self._robot.stop()
+        return change._replace(message=f"{change.message} The robot was told to stop.")
 
     def _apply(self, action: Callable[[], Change]) -> None:
         self._note.write("Working...")
         change = action()
         self._desk.show(change.site, self._desk.drawing.floor)
-        self._show([], [])
-        # Or Allow would lift the keep-out of that name, and not the selected one.
+        # A name that was left here would make Allow lift its keep-out, and not the selected thing's.
         self._name.value = ""  # type: ignore[misc]
         self._note.write(change.message)
 
     def _ids(self) -> list[str]:
-        if not self._things:
+        if not (things := self._desk.drawing.selected):
             raise BadInput("nothing is selected")
-        return [thing.id for thing in self._things]
+        return [thing.id for thing in things]
 
-    def _one(self) -> Thing:
-        if len(self._ids()) > 1:
+    def _one_id(self) -> str:
+        if len(ids := self._ids()) > 1:
             raise BadInput("select one thing only")
-        return self._things[0]
+        return ids[0]
 
 
 def _ray(click: viser.SceneClickEvent) -> tuple[np.ndarray, np.ndarray]:

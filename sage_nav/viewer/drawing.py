@@ -24,6 +24,7 @@ from sage_nav.viewer import shapes
 
 LAYERS = {"Gaussians": True, "Objects": True, "Labels": True, "Regions": True, "Graph": False, "Grid": False}
 _MOST_LABELS = 150  # of each kind; a browser slows down with more
+_OVER_THE_PATH_M = 0.02
 _BLUE, _GREEN, _GREY, _PURPLE = (37, 99, 178), (0, 160, 84), (90, 98, 112), (134, 74, 172)
 _RED, _AMBER, _MAGENTA = (226, 44, 60), (255, 170, 0), (255, 0, 200)
 
@@ -37,7 +38,9 @@ class Drawing:
         self._objects = [item for item in scene.objects if item.floor == floor]
         self._regions = [room for room in with_zones(scene.regions) if room.floor == floor]
         self.things: list[Thing] = [*self._objects, *self._regions]
-        self._clear("/map")
+        self.selected: list[Thing] = []
+        self.corners: list[tuple[float, float]] = []  # of the area that is being marked
+        _clear(view, "/map")
         self._layers = {name: view.add_frame(f"/map/{name}", show_axes=False) for name in LAYERS}
         self._draw_things()
         self._draw_graph()
@@ -67,11 +70,12 @@ class Drawing:
             opacities=gaussians.opacities[rows, None],
         )
 
-    def show_path(self, legs: Sequence[Array]) -> None:
-        self._lines("/map/path", shapes.joined(shapes.polyline(leg, self.floor_z) for leg in legs), _RED, 5)
+    def show_plan(self, legs: Sequence[Array]) -> None:
+        lines = shapes.joined(shapes.polyline(leg, self.floor_z + _OVER_THE_PATH_M) for leg in legs)
+        _draw_lines(self._view, "/map/plan", lines, _GREEN, 3)
 
     def show_candidates(self, candidates: Sequence[Candidate]) -> None:
-        self._clear("/map/candidates")
+        _clear(self._view, "/map/candidates")
         for rank, candidate in enumerate(candidates, 1):
             if candidate.target.floor == self.floor:
                 self._label(
@@ -79,16 +83,13 @@ class Drawing:
                 )
         self._outline("/map/candidates/first", [each.target for each in candidates[:1]], _GREEN, 5)
 
-    def show_selection(self, things: Sequence[Thing], corners: Sequence[tuple[float, float]]) -> None:
+    def select(self, things: list[Thing], corners: list[tuple[float, float]]) -> None:
+        self.selected, self.corners = things, corners
         self._outline("/map/selection/things", things, _AMBER, 5)
         ring = np.reshape(corners, (-1, 2))
         ticks = [shapes.polyline([xy - 0.03, xy + 0.03], self.floor_z) for xy in ring]
-        self._lines(
-            "/map/selection/area",
-            shapes.joined([shapes.polyline(ring, self.floor_z, True), *ticks]),
-            _AMBER,
-            5,
-        )
+        area = shapes.joined([shapes.polyline(ring, self.floor_z, closed=True), *ticks])
+        _draw_lines(self._view, "/map/selection/area", area, _AMBER, 5)
 
     def light_up(self, matches: Sequence[Candidate]) -> None:
         """Their Gaussians glow, from blue for the worst fit to magenta for the best."""
@@ -125,7 +126,7 @@ class Drawing:
             ("traversable", _GREEN, 1),
         ):
             segments = np.reshape([edge[:2] for edge in edges if edge[2] == kind], (-1, 2, 3))
-            self._lines(f"/map/Graph/{kind}", segments, color, width_px)
+            _draw_lines(self._view, f"/map/Graph/{kind}", segments, color, width_px)
 
     def _draw_grid(self) -> None:
         if not self._grid:
@@ -142,7 +143,7 @@ class Drawing:
                 parts = shapely.get_parts(note.area(self._scene))
                 rings = [shapely.get_coordinates(part.boundary) for part in parts]
                 fence = [shapes.polyline(ring, self.floor_z + z) for ring in rings for z in (0, 0.2, 0.4)]
-                self._lines(f"/map/keep_outs/{number}", shapes.joined(fence), _RED, 3)
+                _draw_lines(self._view, f"/map/keep_outs/{number}", shapes.joined(fence), _RED, 3)
                 position = tuple(fence[-1][0, 0])
                 self._view.add_label(
                     f"/map/keep_outs/{number}/name", f"keep out: {note.name}", position=position
@@ -150,17 +151,7 @@ class Drawing:
 
     def _outline(self, name: str, things: Sequence[Thing], color: Color, width_px: float) -> None:
         here = [thing for thing in things if thing.floor == self.floor]
-        self._lines(name, shapes.outlines(here, self.floor_z), color, width_px)
-
-    def _lines(self, name: str, segments: Array, color: Color, width_px: float) -> None:
-        if len(segments):
-            self._view.add_line_segments(name, segments, color, thickness=width_px, thickness_units="screen")
-        else:
-            self._clear(name)
-
-    def _clear(self, name: str) -> None:
-        if node := self._view.get_handle_by_name(name):
-            node.remove()
+        _draw_lines(self._view, name, shapes.outlines(here, self.floor_z), color, width_px)
 
     def _label(self, name: str, text: str, thing: Thing, scale: float) -> None:
         is_above = isinstance(thing, SceneObject) and scale < 1
@@ -175,9 +166,11 @@ class Drawing:
 
 
 class RobotMark:
-    """Outlasts the drawings, as another thread moves it."""
+    """The robot and its own path. They outlast the drawings, as another thread moves them."""
 
-    def __init__(self, view: viser.SceneApi, robot: RobotProfile) -> None:
+    def __init__(self, view: viser.SceneApi, robot: RobotProfile, floor_z: float) -> None:
+        self._view, self._floor_z = view, floor_z
+        self._path: Array | None = None
         self._frame = view.add_frame("/robot", show_axes=False, visible=False)
         radius_m, height_m = robot.radius_m, robot.height_m
         view.add_cylinder("/robot/body", radius_m, height_m, _BLUE, position=(0.0, 0.0, height_m / 2))
@@ -185,8 +178,24 @@ class RobotMark:
             "/robot/nose", _AMBER, (1.2 * radius_m, 0.06, 0.04), position=(0.6 * radius_m, 0, height_m)
         )
 
-    def show(self, pose: Pose2D | None, floor_z: float) -> None:
+    def show(self, pose: Pose2D | None, path: Array | None) -> None:
         self._frame.visible = pose is not None
         if pose:
-            self._frame.position = (pose.x, pose.y, floor_z)
+            self._frame.position = (pose.x, pose.y, self._floor_z)
             self._frame.wxyz = (math.cos(pose.yaw / 2), 0.0, 0.0, math.sin(pose.yaw / 2))
+        if path is not self._path:
+            self._path = path
+            line = shapes.joined([] if path is None else [shapes.polyline(path, self._floor_z)])
+            _draw_lines(self._view, "/robot_path", line, _RED, 6)
+
+
+def _draw_lines(view: viser.SceneApi, name: str, segments: Array, color: Color, width_px: float) -> None:
+    if len(segments):
+        view.add_line_segments(name, segments, color, thickness=width_px, thickness_units="screen")
+    else:
+        _clear(view, name)
+
+
+def _clear(view: viser.SceneApi, name: str) -> None:
+    if node := view.get_handle_by_name(name):
+        node.remove()

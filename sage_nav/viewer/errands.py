@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sage_nav.errors import BadInput
 from sage_nav.grounding import Candidate
 from sage_nav.language import is_stop
 from sage_nav.viewer.desk import Desk, Note
@@ -38,8 +39,11 @@ class Errands:
     async def _send(self, _: object) -> None:
         if is_stop(self._text.value):  # `send` may be refused, and a stop must not be
             self._robot.stop()
-        else:
+            return
+        try:
             self._robot.send(self._text.value, self._desk.site)
+        except BadInput as error:
+            self._answer.write(f"Not sent: {error}.")
 
     def _plan(self) -> None:
         text, site, drawing, pose = self._text.value, self._desk.site, self._desk.drawing, self._robot.pose
@@ -49,8 +53,7 @@ class Errands:
         message = f"Only a plan: {answer.message}" if self._robot.is_live else answer.message
         self._answer.write(message, map(_explained, answer.candidates))
         drawing.show_candidates(answer.candidates)
-        legs = [leg.path for leg in answer.legs if leg.floor == drawing.floor]
-        drawing.show_path(legs)
+        drawing.show_plan([leg.path for leg in answer.legs if leg.floor == drawing.floor])
         if answer.legs and not self._robot.is_live:
             self._robot.send(text, site)
 

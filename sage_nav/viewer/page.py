@@ -18,13 +18,12 @@ from sage_nav.viewer.robots import Robot
 class Page:
     def __init__(self, server: viser.ViserServer, site: Site, robot: Robot, workshop: Workshop) -> None:
         self._desk, self._robot = Desk(server, site), robot
-        self._mark = RobotMark(server.scene, site.robot)
-        self._path: Array | None = None
+        self._mark = RobotMark(server.scene, site.robot, self._desk.drawing.floor_z)
         _look_at(server.initial_camera, *self._desk.drawing.bounds())
         self._errands = Errands(self._desk, robot)
         add_search(self._desk)
         with server.gui.add_folder("Change the map"):
-            Changes(self._desk, server.scene, workshop)
+            Changes(self._desk, server.scene, workshop, robot)
         with server.gui.add_folder("Show"):
             _add_switches(self._desk)
         self._desk.drawing.draw_gaussians()
@@ -33,12 +32,9 @@ class Page:
         """Call it over and over: it waits for the robot's next moment."""
         robot = self._robot
         robot.advance()
-        drawing = self._desk.drawing
-        self._mark.show(robot.pose if drawing.floor == 0 else None, drawing.floor_z)
+        pose, path = (robot.pose, robot.path) if self._desk.drawing.floor == 0 else (None, None)
+        self._mark.show(pose, path)
         self._errands.status.write(f"{'Robot' if robot.is_live else 'Simulated robot'}: {robot.message}")
-        if robot.path is not self._path:
-            self._path = robot.path
-            drawing.show_path([] if robot.path is None else [robot.path])
 
 
 def _look_at(camera: viser.InitialCameraConfig, low: Array, high: Array) -> None:

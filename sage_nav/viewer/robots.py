@@ -19,7 +19,7 @@ class Robot(Protocol):
     def message(self) -> str: ...
 
     def send(self, text: str, site: Site) -> None:
-        """`site` is the map as the page shows it."""
+        """`site` is the map as the page shows it. Raises BadInput if nothing was sent."""
 
     def stop(self) -> None:
         """From any thread, and without waiting."""

@@ -6,6 +6,7 @@ that, and so the check is put in while it starts.
 
 from __future__ import annotations
 
+import errno
 import ipaddress
 import socket
 from collections.abc import Callable
@@ -30,7 +31,7 @@ _Responder = Callable[[ServerConnection, Request], Response | None]
 
 def open_server(host: str, port: int) -> viser.ViserServer:
     """If the port is taken, it is the next free one."""
-    _check_bindable(host)
+    port = _free_port(host, port)
     serve = websockets.asyncio.server.serve
 
     def guarded_serve(*args: Any, process_request: _Responder, **options: Any) -> Any:
@@ -48,13 +49,17 @@ def open_server(host: str, port: int) -> viser.ViserServer:
     return server
 
 
-def _check_bindable(host: str) -> None:
-    """viser would wait for ever."""
-    try:
-        family, _, _, _, address = socket.getaddrinfo(host, 0, type=socket.SOCK_STREAM)[0]
-        socket.create_server(address, family=family).close()
-    except (OSError, UnicodeError) as error:
-        raise BadInput(f"cannot listen on {host!r:.60}: {error}") from error
+def _free_port(host: str, first: int) -> int:
+    """If viser finds none, it waits for ever."""
+    for port in range(first, 2**16):
+        try:
+            family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+            socket.create_server(address, family=family).close()
+            return port
+        except (OSError, UnicodeError) as error:
+            if getattr(error, "errno", None) != errno.EADDRINUSE:
+                raise BadInput(f"cannot listen on {host!r:.60}, port {port}: {error}") from error
+    raise BadInput(f"no port from {first} on is free")
 
 
 def _guarded(respond: _Responder, host: str) -> _Responder:
@@ -69,7 +74,10 @@ def _guarded(respond: _Responder, host: str) -> _Responder:
 
 
 def _is_own(request: Request, host: str) -> bool:
-    """A query can tell viser's page to run another server's scripts. Any site can point its name here."""
+    """Refuses other origins, and any query, which could point viser's page at another server.
+
+    It also refuses host names but our own, since any site can make its name resolve to this computer.
+    """
     authority, origins = ",".join(request.headers.get_all("Host")), request.headers.get_all("Origin")
     if "?" in request.path or origins not in ([], [f"http://{authority}"]):
         return False

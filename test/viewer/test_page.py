@@ -6,6 +6,7 @@ import threading
 import time
 
 import msgspec
+import numpy as np
 import pytest
 import viser
 import zstandard
@@ -65,6 +66,8 @@ class LiveRobot:
         self.told = []
 
     def send(self, text, site):
+        if text == "refuse this":
+            raise BadInput("it has another map")
         self.told.append(text)
         self.message = f"told {len(self.told)}"
 
@@ -114,6 +117,23 @@ def test_a_live_robot_moves_only_on_its_own_button(open_tab, hall):
     tab.set("Send to the robot")
     tab.wait_for("told 4")
     assert robot.told == ["go to the table", "stop", "stop", "stop"]
+    tab.set("Instruction", "refuse this")
+    tab.set("Send to the robot")
+    tab.wait_for("Not sent: it has another map.")
+
+
+def test_the_live_robot_s_path_outlasts_a_plan_and_a_change_and_a_new_keep_out_stops_it(open_tab, hall):
+    (robot := LiveRobot()).path = np.array([(1.0, 2.0, 0.0), (2.0, 3.0, 0.0)])
+    tab = open_tab(hall, robot)
+    tab.wait_for("/robot_path")
+    tab.enter("Instruction", "go to the table")
+    tab.wait_for("/map/plan")
+    tab.click(2.0, 3.5)
+    tab.wait_for("Selected: chair")
+    tab.set("Actions", "Keep out")
+    tab.wait_for("The robot was told to stop")
+    assert robot.told == ["stop"]
+    assert not [m for m in tab.messages if m.get("name") == "/robot_path" and "Remove" in m["type"]]
 
 
 def test_a_stop_does_not_wait_behind_slow_work_and_many_clicks(open_tab, hall, monkeypatch):
@@ -164,8 +184,13 @@ def test_an_upper_floor_of_a_labels_file_can_be_shown_and_its_things_renamed(ope
     lamp = SceneObject(id="lamp_1", label="lamp", center=(3, 2, 0.4), floor=2)
     save_map(assemble_map([lamp], []), tmp_path / "labels")
     tab = open_tab(tmp_path / "labels")
+    for count, corner in enumerate([(0, 0), (1, 1)], 1):
+        tab.click(*corner, "cmd/ctrl")
+        tab.wait_for(f"{count} corners")
     tab.set("Floor", "2")
     tab.wait_for("'text': 'lamp'")
+    tab.set("Actions", "Keep out")
+    tab.wait_for("nothing is selected")  # the corners were on the other floor
     tab.click(3, 2)
     tab.wait_for("Selected: lamp")
     tab.set("Actions", "Rename")

@@ -1,3 +1,4 @@
+import contextlib
 import http.client
 import socket
 
@@ -67,6 +68,16 @@ def test_nothing_is_printed_from_start_to_end(capsys):
     server.stop()
     thread.join()
     assert capsys.readouterr().out == ""
+
+
+def test_a_port_that_is_taken_gives_way_to_the_next_and_the_last_is_an_error(port):
+    (second := open_server("127.0.0.1", port)).stop()
+    assert second.get_port() > port
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):  # then it is taken already
+            stack.enter_context(socket.create_server(("127.0.0.1", 65535)))
+        with pytest.raises(BadInput, match="no port from 65535 on"):
+            open_server("127.0.0.1", 65535)
 
 
 def test_an_address_that_this_computer_lacks_is_an_error():

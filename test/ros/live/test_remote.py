@@ -9,6 +9,7 @@ from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
 from sage_nav.api import Site
+from sage_nav.errors import BadInput
 from sage_nav.geometry import Pose2D
 from sage_nav.ros import messages, qos
 from sage_nav.ros.remote import RemoteRobot
@@ -44,6 +45,8 @@ def test_it_shows_the_robot_and_sends_only_to_a_navigator_on_the_same_map(rig, s
         return rig.wait(after_a_moment)
 
     assert "No navigator" in remote.message
+    with pytest.raises(BadInput, match="no navigator"):
+        remote.send("go to the bed", site)
     status.publish(NavigationStatus(message="Ready.", map_id="another"))
     path.publish(messages.path("map", np.array([[1.0, 2.0, 0.0], [3.0, 2.0, 0.0]])))
     wait(lambda: remote.message == "Ready." and remote.path is not None)
@@ -51,8 +54,8 @@ def test_it_shows_the_robot_and_sends_only_to_a_navigator_on_the_same_map(rig, s
     assert remote.path[:, 0].tolist() == [1.0, 3.0]
 
     wait(lambda: remote.stop() or heard)
-    remote.send("go to the bed", site)
-    assert "another map" in remote.message
+    with pytest.raises(BadInput, match="another map"):
+        remote.send("go to the bed", site)
     status.publish(NavigationStatus(message="Ready again.", map_id=site.scene.map_id))
     wait(lambda: remote.message == "Ready again.")
     remote.send("go to the sofa", site)
