@@ -1,1 +1,1 @@
-"""Thin ROS 2 nodes. Each `*_node` module is a program; only `bringup` imports without ROS."""
+"""Thin ROS 2 nodes. Each `*_node` module is a program, and `bringup` chooses which of them start."""

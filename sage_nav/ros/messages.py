@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import importlib
 import math
+from typing import Any
 
 import numpy as np
+import scipy  # it loads its rotations on first use, which the gate and the watchdog never make
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import (
     Point,
@@ -17,12 +20,19 @@ from geometry_msgs.msg import (
     Vector3,
 )
 from nav_msgs.msg import Path
-from scipy.spatial.transform import Rotation
 from std_msgs.msg import Header
 
 from sage_nav.geometry import Array, Pose2D
 
 _UNIT_TOLERANCE = 0.01
+
+
+def installed_type(package: str, name: str) -> Any:
+    """The class of that message, or None."""
+    try:
+        return getattr(importlib.import_module(f"{package}.msg"), name, None)
+    except ImportError:
+        return None
 
 
 def seconds(stamp: Time) -> float:
@@ -44,7 +54,7 @@ def matrix(position: Point | Vector3, rotation: Quaternion) -> Array:
     if not math.isclose(math.hypot(*xyzw), 1.0, abs_tol=_UNIT_TOLERANCE):
         return np.full((4, 4), np.nan)
     a_from_b = np.eye(4)
-    a_from_b[:3, :3] = Rotation.from_quat(xyzw).as_matrix()
+    a_from_b[:3, :3] = scipy.spatial.transform.Rotation.from_quat(xyzw).as_matrix()
     a_from_b[:3, 3] = position.x, position.y, position.z
     return a_from_b
 
@@ -56,6 +66,10 @@ def flatten(a_from_b: Array) -> Pose2D:
 
 def read_pose(message: Pose) -> Pose2D:
     return flatten(matrix(message.position, message.orientation))
+
+
+def read_transform(message: TransformStamped) -> Array:
+    return matrix(message.transform.translation, message.transform.rotation)
 
 
 def point(x: float, y: float, z: float = 0.0) -> Point:
@@ -78,7 +92,8 @@ def planar_transform(
 
 
 def spatial_transform(parent: Header, child: str, parent_from_child: Array) -> TransformStamped:
-    x, y, z, w = Rotation.from_matrix(parent_from_child[:3, :3]).as_quat().tolist()
+    rotation = scipy.spatial.transform.Rotation.from_matrix(parent_from_child[:3, :3])
+    x, y, z, w = rotation.as_quat().tolist()
     return _transform(parent, child, tuple(parent_from_child[:3, 3]), Quaternion(x=x, y=y, z=z, w=w))
 
 

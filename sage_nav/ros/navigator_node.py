@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import time
 from collections import deque
-from collections.abc import Callable
 from pathlib import Path
 
-import rclpy
 from pydantic import Field
 from std_msgs.msg import String
 
@@ -37,7 +35,7 @@ _STEP_S = 0.05
 _UNREAD = 10  # of a burst of instructions only the last are read; each replaces the one before
 _FIRST_POSE_S = 15.0
 _START_S = 30.0  # for the nodes that start beside this one
-_RELAY_S = 5.0
+_RELAY_S = 5.0  # for the gate to listen for instructions
 
 
 class NavigatorParameters(InterlockParameters):
@@ -92,6 +90,7 @@ class NavigatorNode(SageNode):
         guide.warm_up()
         if lookout is not None:
             lookout.warm_up()
+        self.create_wall_timer(_STEP_S, self._step)
         self._wait_for_the_rest()
         self._serve()
 
@@ -104,21 +103,11 @@ class NavigatorNode(SageNode):
 
     def _wait_for_the_rest(self) -> None:
         """So that an instruction sent as soon as someone listens is not refused while the rest starts."""
-        if not self._wait(lambda: self._interlock.is_ready(self.now_s()), _START_S):
-            self.get_logger().warning(
-                "Nav2, the gate or the obstacle sensor is not up. Try `sage-nav doctor`."
-            )
-        if not self._wait(lambda: self._poses.pose(self.now_s()) is not None, _FIRST_POSE_S):
-            self.get_logger().warning("tf gives no fresh map->odom->base; the robot will not move without.")
-
-    def _wait(self, condition: Callable[[], bool], timeout_s: float) -> bool:
-        deadline_s, permitted_s = time.monotonic() + timeout_s, 0.0
-        while not (met := condition()) and time.monotonic() < deadline_s:
-            if time.monotonic() - permitted_s > _STEP_S:  # the gate answers only once it hears this node
-                permitted_s = time.monotonic()
-                self._permit(self.now_s())
-            rclpy.spin_once(self, timeout_sec=_STEP_S)
-        return met
+        log = self.get_logger()
+        if not self.spin_until(lambda: self._interlock.is_ready(self.now_s()), _START_S):
+            log.warning("Nav2, the gate or the obstacle sensor is not up. Try `sage-nav doctor`.")
+        if not self.spin_until(lambda: self._poses.pose(self.now_s()), _FIRST_POSE_S):
+            log.warning("tf gives no fresh map->odom->base; the robot will not move without.")
 
     def _serve(self) -> None:
         """Nothing listens for instructions before this, so none is queued to start the robot later."""
@@ -127,16 +116,16 @@ class NavigatorNode(SageNode):
         self._instructions = Inbox(self, String, topic, self._on_instruction, qos.reliable(MAX_INSTRUCTIONS))
         self._unread: deque[tuple[str, bool]] = deque(maxlen=_UNREAD)
         # The first status means ready, and a gate listens only once it has found this node listening.
-        self._wait(lambda: self.count_subscribers(topics.INSTRUCTION) > 0, _RELAY_S)
+        self.spin_until(lambda: self.count_subscribers(topics.INSTRUCTION), _RELAY_S)
         self._serving = True
         superseded = Navigate.Result(
             code=Code.SUPERSEDED.value, message="A newer instruction replaced this one."
         )
         self._server = OneGoalServer(self, Navigate, topics.NAVIGATE, self._on_goal, self._cancel, superseded)
-        self.create_wall_timer(_STEP_S, self._step)
 
     def _step(self) -> None:
         if not self._serving:
+            self._permit(self.now_s())  # the gate answers only once it hears this node
             return
         self._read_instructions()  # no plan is adopted that a waiting "stop" would end
         self._permits.verdicts.catch_up()  # after a stall of this node, the gate would seem silent
@@ -199,7 +188,7 @@ class NavigatorNode(SageNode):
 
     def _on_veto(self, errand: int, code: Code, message: str) -> None:
         if self._serving and self._navigator.status.active:
-            self._read_instructions()  # a "stop" is told once, by the navigator, unless it was lost
+            self._read_instructions()  # if the cause is a waiting "stop", that gives the only reply
             if self._navigator.status.errand == errand:
                 self._navigator.cancel(self.now_s(), message, code)
                 self._announce()

@@ -24,7 +24,7 @@ from sage_nav.userfiles import StrictModel, validate
 MAP_FRAME = "map"
 DISCOVERY_S = 3.5  # to hear of every other node: Fast DDS repeats a missed announcement only after 3 s
 
-_SPIN_S = 0.1
+_SPIN_S = 0.05
 _FAREWELL_S = 0.2  # lets the last messages leave
 _SETTLE_S = 3.0  # ros2 launch sends SIGTERM 5 s after SIGINT
 _OWN_PARAMETERS_OF_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides.")
@@ -60,6 +60,16 @@ class SageNode(Node):
         """A timer that also fires while the simulated clock stands still."""
         self.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
+    def spin_until(self, condition: Callable[[], object], timeout_s: float) -> bool:
+        """Whether it came true in time. It blocks, so it is never called from a callback."""
+        deadline_s = time.monotonic() + timeout_s
+        while not (met := condition()) and time.monotonic() < deadline_s:
+            rclpy.spin_once(self, timeout_sec=_SPIN_S)
+        return bool(met)
+
+    def spin_for(self, duration_s: float) -> None:
+        self.spin_until(lambda: False, duration_s)
+
     def halt(self) -> None:
         """The process is about to end: stop whatever moves."""
 
@@ -89,7 +99,7 @@ class Inbox:
 def run_node(make_node: Callable[[], SageNode]) -> int:
     """Spin until SIGINT or SIGTERM, and return the exit status."""
     try:
-        _init_ros()
+        init_ros()
         _spin(make_node())
     except SageNavError as error:
         print(f"error: {error}", file=sys.stderr)
@@ -101,12 +111,15 @@ def run_node(make_node: Callable[[], SageNode]) -> int:
     return 0
 
 
-def _init_ros() -> None:
+def init_ros(*ros_arguments: str) -> None:
     """rclpy's own signal handlers would close the context before a goal could be cancelled through it."""
     try:
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        arguments = ["--ros-args", *ros_arguments] if ros_arguments else None  # None: the command line's
+        rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
-        raise BadInput(f"cannot use the ROS arguments or the parameter file: {error}") from error
+        raise BadInput(
+            f"ROS 2 does not start with these arguments and this parameter file: {error}"
+        ) from error
 
 
 def _spin(node: SageNode) -> None:

@@ -12,7 +12,7 @@ import yaml
 from sage_nav.capture.bags.robot import BAG_FOLDER, PROFILE_FILE, mapping_topics
 from sage_nav.errors import BadInput
 from sage_nav.robots import RobotProfile, load_robot
-from sage_nav.ros.bringup import check_namespace, expanded
+from sage_nav.ros.bringup import expanded, read_namespace
 from sage_nav.ros.launching import answer
 
 
@@ -30,8 +30,7 @@ def prepare_recording(arguments: Mapping[str, str], environ: Mapping[str, str]) 
     name = expanded(arguments.get("robot") or environ.get("SAGE_NAV_ROBOT", ""))
     if not name:
         raise BadInput("the robot must be named: pass robot:=NAME or set SAGE_NAV_ROBOT")
-    robot, namespace = load_robot(name), arguments.get("namespace", "").strip("/")
-    check_namespace(namespace)
+    robot, namespace = load_robot(name), read_namespace(arguments.get("namespace", ""))
     _check_sensors(robot)
     drivers = _drivers(robot, arguments.get("drivers", "").lower() or "true")
     folder = _new_folder(arguments.get("output") or f"{datetime.now():capture_%Y_%m_%d-%H_%M_%S}")
@@ -39,15 +38,8 @@ def prepare_recording(arguments: Mapping[str, str], environ: Mapping[str, str]) 
     topics = [str(Path("/", namespace, topic)) for topic in mapping_topics(robot)]
     notice = f"Recording {', '.join(topics)}. Drive the robot, press Ctrl-C, then run:"
     # Distributions differ in how they take a list of topics, but all take a pattern.
-    command = [
-        "ros2",
-        "bag",
-        "record",
-        "--output",
-        str(folder / BAG_FOLDER),
-        "--regex",
-        f"^({'|'.join(topics)})$",
-    ]
+    pattern = f"^({'|'.join(topics)})$"
+    command = ["ros2", "bag", "record", "--output", str(folder / BAG_FOLDER), "--regex", pattern]
     return Recorder(f"{notice} sage-nav build {folder} -o MAP", command, drivers, name, namespace)
 
 

@@ -19,7 +19,7 @@ class Reporter:
         self._node, self._map_id = node, scene.map_id
         self._reported = Status(message="")
         self._status = node.create_publisher(NavigationStatus, topics.STATUS, qos.latched())
-        self._reply = node.create_publisher(String, "sage_nav/reply", qos.reliable())
+        self._reply = node.create_publisher(String, topics.REPLY, qos.reliable())
         self._path = node.create_publisher(Path, topics.PATH, qos.latched())
         markers = node.create_publisher(MarkerArray, "sage_nav/markers", qos.latched())
         markers.publish(scene_messages.markers(scene))
@@ -34,7 +34,7 @@ class Reporter:
             self._path.publish(messages.path(MAP_FRAME, rows))
         is_news = (status.errand, status.message) != (before.errand, before.message)
         if is_news and status.state is not State.PLANNING:
-            self._node.get_logger().info(status.message)
+            self._node.get_logger().info(f"Said {status.message!r}")  # a label may hold control codes
             self._reply.publish(String(data=status.message))
         message = scene_messages.navigation_status(status, self._map_id, self._node.now_s())
         self._status.publish(message)

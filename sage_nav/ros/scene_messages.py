@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from array import array
+from typing import TYPE_CHECKING
 
 import shapely
 from geometry_msgs.msg import Point, Vector3
@@ -12,11 +13,13 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from sage_nav.geometry import Array, GridFrame, Pose2D
 from sage_nav.msg import NavigationStatus
-from sage_nav.navigator import Status
 from sage_nav.robots import RobotProfile
 from sage_nav.ros import messages
 from sage_nav.ros.node import MAP_FRAME
 from sage_nav.scene import FloorGrid, Region, SceneMap, SceneObject
+
+if TYPE_CHECKING:
+    from sage_nav.navigator import Status
 
 _OBJECT_COLOR = ColorRGBA(r=0.9, g=0.45, b=0.1, a=1.0)
 _REGION_COLOR = ColorRGBA(r=0.15, g=0.45, b=0.85, a=1.0)

@@ -8,18 +8,17 @@ import numpy as np
 from sensor_msgs.msg import CameraInfo, Image, LaserScan, PointCloud2, PointField
 from std_msgs.msg import Header
 
+from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, Intrinsics, transform_points
 from sage_nav.localization import Scan
-from sage_nav.ros import messages
-from sage_nav.ros.transforms import Transforms
 
 
-def read_scan(message: LaserScan, transforms: Transforms, base_frame: str) -> Scan | None:
-    """The scan as seen from the base's centre, however the scanner is mounted; None until tf says how."""
-    stamp_s = messages.seconds(message.header.stamp)
-    base_from_scanner = transforms.at(base_frame, message.header.frame_id.lstrip("/"), stamp_s)
-    if base_from_scanner is None:
-        return None
+def read_scan(message: LaserScan, base_from_scanner: Array, stamp_s: float) -> Scan:
+    """The scan as seen from the base's centre, however the scanner is mounted."""
+    if not np.isfinite([message.angle_min, message.angle_increment]).all():
+        raise BadInput("its angles are not finite")
+    if message.range_max <= message.range_min:  # every wall would lie beyond its reach
+        raise BadInput("its range_max is not above its range_min")
     ranges_m = np.array(message.ranges, np.float64)
     ranges_m[ranges_m > message.range_max] = np.inf
     ranges_m[np.isfinite(ranges_m) & ((ranges_m < message.range_min) | (ranges_m == 0))] = np.nan

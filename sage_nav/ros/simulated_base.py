@@ -18,7 +18,7 @@ from sage_nav.ros.transforms import Transforms
 from sage_nav.scene import SceneMap
 
 _COMMAND_TIMEOUT_S = 0.3
-_HINT_S = 1.0
+_HINT_S = 1.0  # between hints: each starts the localizer's confirmation anew
 _HINT_M = 0.05  # how exact the hint says it is
 
 
@@ -42,7 +42,7 @@ class SimulatedBase:
             )
         self._robot, self._transforms = robot, transforms
         self._command, self._command_age_s = (0.0, 0.0), 0.0
-        self._hinted_s = 0.0
+        self._hinted_s = -math.inf
         self._tf = node.create_publisher(TFMessage, "tf", qos.reliable(100))
         self._odometry = node.create_publisher(Odometry, "odom", qos.reliable())
         self._initial_pose = node.create_publisher(PoseWithCovarianceStamped, "initialpose", qos.reliable(1))
@@ -66,7 +66,7 @@ class SimulatedBase:
         self._true_pose.publish(
             PoseStamped(header=messages.header(MAP_FRAME, now_s), pose=messages.pose(pose))
         )
-        if abs(now_s - self._hinted_s) >= _HINT_S:
+        if abs(now_s - self._hinted_s) >= _HINT_S and self._initial_pose.get_subscription_count():
             self._hinted_s = now_s
             if self._robot.odom_frame not in self._transforms.frames():
                 self._initial_pose.publish(pose_hint(pose, now_s))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import importlib
 import time
+from array import array
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
@@ -19,7 +19,7 @@ from sage_nav.geometry import Array
 from sage_nav.language.speech import Heard, Listener, PcmDecoder, Recogniser, Talker, Voice, priming_words
 from sage_nav.language.speech.devices import Microphone, play
 from sage_nav.msg import NavigationStatus
-from sage_nav.ros import qos
+from sage_nav.ros import messages, qos, topics
 from sage_nav.ros.node import SageNode, run_node
 from sage_nav.scene import Notebook, load_map
 from sage_nav.settings import load_settings
@@ -58,9 +58,9 @@ class SpeechNode(SageNode):
         self._is_halted = False
         self._outcome, self._has_sent_stop = (0, ""), False
 
-        self._instruction = self.create_publisher(String, "sage_nav/instruction", qos.reliable())
-        self.create_subscription(String, "sage_nav/reply", self._on_reply, qos.reliable())
-        self.create_subscription(NavigationStatus, "sage_nav/status", self._on_status, qos.latched(10))
+        self._instruction = self.create_publisher(String, topics.INSTRUCTION, qos.reliable())
+        self.create_subscription(String, topics.REPLY, self._on_reply, qos.reliable())
+        self.create_subscription(NavigationStatus, topics.STATUS, self._on_status, qos.latched(10))
         self._microphone = None if parameters.audio_topic else Microphone(parameters.microphone)
         if parameters.audio_topic:
             self._subscribe_to_audio()
@@ -99,13 +99,11 @@ class SpeechNode(SageNode):
     def _subscribe_to_audio(self) -> None:
         parameters = self._parameters
         package, _, name = parameters.audio_type.split("/")
-        try:
-            message_type = getattr(importlib.import_module(f"{package}.msg"), name)
-            memoryview(message_type().data)
-        except (ImportError, AttributeError, TypeError) as error:
+        message_type = messages.installed_type(package, name)
+        if not (message_type and isinstance(getattr(message_type(), "data", None), array)):
             raise BadInput(
-                f"audio_type: {parameters.audio_type} is no installed message with an array `data` ({error})"
-            ) from error
+                f"audio_type: {parameters.audio_type} is no installed message with an array `data`"
+            )
         self._decoder, self._sequence = PcmDecoder(parameters.audio_rate_hz, parameters.audio_channels), 0
         self.create_subscription(
             message_type, parameters.audio_topic, self._on_audio, qos.best_effort(_KEPT_MESSAGES)

@@ -3,6 +3,7 @@
 INSTRUCTION = "sage_nav/instruction"
 NAVIGATE = "sage_nav/navigate"
 STATUS = "sage_nav/status"
+REPLY = "sage_nav/reply"
 PATH = "sage_nav/path"
 ESTOP = "sage_nav/estop"
 REMOTE = "sage_nav/remote"  # a Unitree's own remote, as a Joy

@@ -43,6 +43,22 @@ def test_a_navigator_that_wakes_from_a_long_stall_resumes_nothing(gate, stall_s,
     assert gate.is_open(stall_s) == goes_on
 
 
+def test_instructions_that_piled_up_in_a_long_stall_move_nothing(gate):
+    gate.permit(1, False, 0.1)
+    for errand, now_s in [(1, 60.0), (2, 60.1), (3, 60.3), (3, 62.0)]:
+        gate.permit(errand, errand > 1, now_s)
+        assert gate.admit(0.1, 0.0, now_s) is None
+    gate.permit(4, True, 62.1)
+    assert gate.admit(0.1, 0.0, 62.1) == (0.1, 0.0)
+
+
+def test_a_reversal_speeds_up_from_rest(gate):
+    for now_s in np.arange(0.0, 1.0, 0.05):
+        gate.permit(1, True, now_s)
+        speed_mps, _ = gate.admit(0.5, 0.0, now_s)
+    assert speed_mps == 0.5 and gate.admit(-0.5, 0.0, 1.0) == pytest.approx((-0.05, 0.0))
+
+
 @pytest.mark.parametrize("lapses", ["permit", "command"])
 def test_silence_brings_zeros_for_a_while_and_then_nothing(gate, lapses):
     gate.admit(0.1, 0.0, 0.0)

@@ -10,6 +10,7 @@ from itertools import pairwise, product
 from sage_nav.ros import topics
 from sage_nav.ros.doctor.findings import Finding, Observation, Placed, error, names, ok, warning
 from sage_nav.ros.doctor.streams import check_streams, clock_fault, streams_of
+from sage_nav.ros.sensing.stamps import MAX_LEAD_S
 from sage_nav.ros.unitree.dialects import REQUEST_TOPICS
 
 _MAP = "map"
@@ -65,7 +66,7 @@ def _check_link(seen: Observation, ancestor: str, frame: str, source: str) -> It
     if chain[-1] != ancestor:
         yield error("tf", f"tf has no {link}: nothing places {chain[-1]}; that takes {source}")
         return
-    lead_s = _AMCL_LEAD_S if ancestor == _MAP else 0.1
+    lead_s = _AMCL_LEAD_S if ancestor == _MAP else MAX_LEAD_S
     faults = [fault for child in chain[:-1] for fault in _faults(child, seen, lead_s)]
     yield from [error("tf", fault) for fault in faults] or [ok("tf", link)]
 

@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
-import importlib.util
-import time
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -30,8 +26,8 @@ from sage_nav.ros.transforms import Transforms
 
 _NAME = "sage_doctor"
 _MATCHING_S = 1.0  # for new subscriptions to be served
-_FIRST_MESSAGE_S = 8.0  # more, before a topic that is offered counts as silent
-_FEEDS_S = 4.0  # more, for a feed that still lacks its tf or its camera info
+_FIRST_MESSAGE_S = 8.0  # until a topic that is offered counts as silent
+_FEEDS_S = 4.0  # for a feed that still lacks its tf or its camera info
 _QUEUE = 200
 
 
@@ -46,8 +42,8 @@ def listen(robot: RobotProfile, namespace: str, listen_s: float) -> Observation:
 class _Listener(SageNode):
     def __init__(self, robot: RobotProfile, listen_s: float) -> None:
         super().__init__(_NAME)
-        self._spin(DISCOVERY_S)
-        if "sage_simulator" in self._neighbours():
+        self.spin_for(DISCOVERY_S)
+        if self.count_subscribers(topics.SIM_COMMAND):
             robot = robot.simulated()
         self.set_parameters([Parameter("use_sim_time", value=bool(self.count_publishers("/clock")))])
         self._seen = Observation(robot, listen_s)
@@ -59,10 +55,10 @@ class _Listener(SageNode):
     def observe(self) -> Observation:
         seen = self._seen
         self._subscribe()
-        self._spin(_MATCHING_S)
-        self._spin(_FIRST_MESSAGE_S, self._has_heard_all_offered)
+        self.spin_for(_MATCHING_S)
+        self.spin_until(self._has_heard_all_offered, _FIRST_MESSAGE_S)
         self._counting, began_s = True, self.now_s()
-        self._spin(seen.listened_s)
+        self.spin_for(seen.listened_s)
         self._counting = False
         if self.now_s() > began_s:  # rates count by the robot's clock: a simulator may run slowly
             seen.listened_s = self.now_s() - began_s
@@ -70,11 +66,6 @@ class _Listener(SageNode):
         seen.nodes = self._neighbours()
         seen.topics = self._topics()
         return seen
-
-    def _spin(self, duration_s: float, done: Callable[[], bool] = lambda: False) -> None:
-        until_s = time.monotonic() + duration_s
-        while time.monotonic() < until_s and not done():
-            rclpy.spin_once(self, timeout_sec=0.05)
 
     def _subscribe(self) -> None:
         self.create_subscription(TFMessage, "tf", partial(self._on_tf, False), qos.best_effort(_QUEUE))
@@ -99,22 +90,23 @@ class _Listener(SageNode):
         working: set[str] = set()
         feeds = {
             "obstacles": ObstacleFeed(self, robot, transforms, lambda _: working.add("obstacles")),
-            "camera": CameraFeed(self, robot, transforms, lambda _: working.add("camera"), max_rate_hz=3),
+            "camera": CameraFeed(self, robot, transforms, lambda _: working.add("camera")),
         }
         clouds = _CloudFeed(self, robot, transforms)
-        self._spin(_MATCHING_S)
-        self._spin(_FEEDS_S, lambda: all(check in working or not feed.fault for check, feed in feeds.items()))
-        self._seen.faults = {
-            check: feed.fault for check, feed in feeds.items() if feed.fault and check not in working
-        }
-        self._seen.cloud = clouds.points
+
+        def faults() -> dict[str, str]:
+            return {check: feed.fault for check, feed in feeds.items() if feed.fault and check not in working}
+
+        self.spin_for(_MATCHING_S)
+        self.spin_until(lambda: not faults(), _FEEDS_S)
+        self._seen.faults, self._seen.cloud = faults(), clouds.points
 
     def _type_on(self, topic: str) -> Any:
         """None if nothing publishes there, or its type is not installed here."""
         for publisher in self.get_publishers_info_by_topic(self.resolve_topic_name(topic)):
-            package, _, name = publisher.topic_type.split("/")
-            if importlib.util.find_spec(package) and importlib.util.find_spec(f"{package}.msg"):
-                return getattr(importlib.import_module(f"{package}.msg"), name, None)
+            package, _, name = publisher.topic_type.partition("/msg/")
+            if name and (message_type := messages.installed_type(package, name)):
+                return message_type
         return None
 
     def _on_message(self, topic: str, message: Any) -> None:
@@ -125,7 +117,7 @@ class _Listener(SageNode):
 
     def _on_tf(self, static: bool, message: TFMessage) -> None:
         for each in message.transforms if static or self._counting else ():
-            pose = messages.flatten(messages.matrix(each.transform.translation, each.transform.rotation))
+            pose = messages.flatten(messages.read_transform(each))
             heard = Heard(self.now_s(), messages.seconds(each.header.stamp))
             placed = Placed(each.header.frame_id.lstrip("/"), pose, heard, static)
             self._seen.frames.setdefault(each.child_frame_id.lstrip("/"), []).append(placed)

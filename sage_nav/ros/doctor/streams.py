@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sage_nav.geometry import Array
 from sage_nav.robots import RobotProfile
 from sage_nav.robots.mounts import is_compressed
 from sage_nav.ros.doctor.findings import Finding, Heard, Observation, error, names, ok, warning
 from sage_nav.ros.sensing.stamps import MAX_LAG_S, MAX_LEAD_S
 
+_LEAST_SENSOR_HZ = 4  # at a lower rate the navigator takes each gap for a silence, and halts
 _OFF_FLOOR_M = 0.15
 _FLOOR_REACH_M = 4.0
 _MAX_SUNKEN_SHARE = 0.2  # a shiny floor mirrors some returns
@@ -31,14 +33,14 @@ def streams_of(robot: RobotProfile) -> list[Stream]:
     kinds = {"scan": "LaserScan", "cloud": "PointCloud2", "depth": _image_type(robot.obstacle_topic)}
     streams = [
         Stream("odometry", robot.odometry_topic, "Odometry", 5),
-        Stream("obstacles", robot.obstacle_topic, kinds[robot.obstacle_source], 4),
+        Stream("obstacles", robot.obstacle_topic, kinds[robot.obstacle_source], _LEAST_SENSOR_HZ),
     ]
     if robot.state_topic:
         streams += [Stream("unitree", robot.state_topic, "SportModeState", 10)]
     if camera.source != "none":
-        images = {camera.topic, camera.depth_topic} - {robot.obstacle_topic}
+        images = sorted(filter(None, {camera.topic, camera.depth_topic} - {robot.obstacle_topic}))
         streams += [
-            Stream("camera", name, _image_type(name), 1, False) for name in sorted(filter(None, images))
+            Stream("camera", name, _image_type(name), _LEAST_SENSOR_HZ, vital=False) for name in images
         ]
     return streams
 
@@ -49,7 +51,7 @@ def check_streams(seen: Observation) -> Iterator[Finding]:
     for check, fault in seen.faults.items():
         yield (warning if check == "camera" else error)(check, fault)
     if seen.cloud is not None:
-        yield from _check_floor(seen)
+        yield from _check_floor(seen.cloud)
 
 
 def clock_fault(heard: list[Heard], max_lead_s: float = MAX_LEAD_S) -> str | None:
@@ -88,9 +90,8 @@ def _check_stream(seen: Observation, stream: Stream) -> Iterator[Finding]:
         yield warning("stamps", f"the stamps on {name} {problem}; times of arrival stand in for them")
 
 
-def _check_floor(seen: Observation) -> Iterator[Finding]:
-    assert seen.cloud is not None
-    heights_m = seen.cloud[np.hypot(*seen.cloud[:, :2].T) < _FLOOR_REACH_M, 2]
+def _check_floor(cloud: Array) -> Iterator[Finding]:
+    heights_m = cloud[np.hypot(*cloud[:, :2].T) < _FLOOR_REACH_M, 2]
     advice = "check base_height_m and the lidar's mount"
     if len(heights_m) and (sunken := np.mean(heights_m < -_OFF_FLOOR_M)) > _MAX_SUNKEN_SHARE:
         yield error("obstacles", f"{sunken:.0%} of the nearby cloud lies under the floor: {advice}")

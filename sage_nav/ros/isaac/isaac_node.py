@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import os
-import time
 
 import numpy as np
 from geometry_msgs.msg import Twist
@@ -43,7 +42,7 @@ class IsaacNode(SageNode):
         transforms, robot = Transforms(self), load_robot(parameters.robot).simulated()
         python = process.find_python(parameters.isaac) if parameters.isaac else None
         self._isaac: process.IsaacProcess | None = None
-        time.sleep(DISCOVERY_S)
+        self.spin_for(DISCOVERY_S)
         if python is None or self.count_publishers("/clock"):
             self._join(parameters.robot, parameters.join_timeout_s)
             return
@@ -64,12 +63,10 @@ class IsaacNode(SageNode):
             self._isaac = None
 
     def _join(self, robot_name: str, timeout_s: float) -> None:
-        deadline_s = time.monotonic() + timeout_s
-        while fault := self._why_not_joined(robot_name):
-            if time.monotonic() > deadline_s:
-                raise BadInput(fault)
-            self.get_logger().info("Waiting for a running Isaac Sim.", once=True)
-            time.sleep(_WATCH_S)
+        self.get_logger().info("Looking for a running Isaac Sim.")
+        self.spin_until(lambda: not self._why_not_joined(robot_name), timeout_s)
+        if fault := self._why_not_joined(robot_name):
+            raise BadInput(fault)
         self.get_logger().info("Joined the simulator that is running.")
         self.create_wall_timer(_WATCH_S, lambda: refuse_a_real_base(self, robot_name))
 

@@ -30,7 +30,7 @@ for extension in ("ros2.bridge", "ros2.sim_control", "sensors.experimental.physi
 import omni.graph.core as og
 import rclpy
 import usdrt.Sdf
-from geometry_msgs.msg import Point, Quaternion, Twist, Vector3
+from geometry_msgs.msg import Point, Pose, Quaternion, Twist, Vector3
 from isaacsim.core.experimental.prims import RigidPrim
 from isaacsim.core.simulation_manager import SimulationManager
 from isaacsim.sensors.experimental.physics import Raycast, RaycastSensor
@@ -45,6 +45,7 @@ from visualization_msgs.msg import Marker
 _STEP_S = 1 / 60
 _STEPS_PER_STATE, _STEPS_PER_SWEEP = 3, 6
 _GRAPH = "/Bridge"
+_REMOVED_BY_A_RESET = "simulationInterfacesSpawned"
 _DEFLECTED = 1e-3  # m/s or rad/s
 _SAME_CONTACT_S = 0.5  # a scrape or a bounce is one event
 
@@ -91,20 +92,14 @@ def show_box(marker: Marker) -> None:
     stage.RemovePrim(path)
     if marker.action != Marker.ADD:
         return
-    box, at, turn, size = (
-        UsdGeom.Cube.Define(stage, path),
-        marker.pose.position,
-        marker.pose.orientation,
-        marker.scale,
-    )
+    box = UsdGeom.Cube.Define(stage, path)
+    at, turn, size = marker.pose.position, marker.pose.orientation, marker.scale
     box.CreateSizeAttr(1.0)
     box.AddTranslateOp().Set(Gf.Vec3d(at.x, at.y, size.z / 2))
     box.AddOrientOp().Set(Gf.Quatf(turn.w, turn.x, turn.y, turn.z))
     box.AddScaleOp().Set(Gf.Vec3f(size.x, size.y, size.z))
     UsdPhysics.CollisionAPI.Apply(box.GetPrim())
-    box.GetPrim().CreateAttribute("simulationInterfacesSpawned", Sdf.ValueTypeNames.Bool).Set(
-        True
-    )  # a reset removes it
+    box.GetPrim().CreateAttribute(_REMOVED_BY_A_RESET, Sdf.ValueTypeNames.Bool).Set(True)
 
 
 class Robot:
@@ -151,19 +146,14 @@ class Robot:
         )
         state = Odometry()
         state.header.stamp = Time(nanoseconds=round(now_s * 1e9)).to_msg()
-        state.pose.pose.position, state.pose.pose.orientation = (
-            Point(x=x, y=y, z=z),
-            Quaternion(x=qx, y=qy, z=qz, w=qw),
-        )
+        state.pose.pose = Pose(position=Point(x=x, y=y, z=z), orientation=Quaternion(x=qx, y=qy, z=qz, w=qw))
         state.twist.twist = Twist(linear=Vector3(x=along_x, y=along_y), angular=Vector3(z=about_z))
         return state
 
     def _count_contact(self, twist: Twist, now_s: float) -> None:
         """The body glides free of gravity and drag, so nothing but a contact changes its velocity."""
-        if (
-            self._held
-            and math.dist(self._held, (twist.linear.x, twist.linear.y, twist.angular.z)) > _DEFLECTED
-        ):
+        velocity = twist.linear.x, twist.linear.y, twist.angular.z
+        if self._held and math.dist(self._held, velocity) > _DEFLECTED:
             self._contacts += now_s - self._touched_s > _SAME_CONTACT_S
             self._touched_s = now_s
 
@@ -173,11 +163,16 @@ class Robot:
         self._body.set_velocities([[*self._held[:2], 0.0]], [[0.0, 0.0, rate_radps]])
 
 
+def is_wanted() -> bool:
+    """Its window is open, and the node that started it is alive."""
+    return bool(APP.is_running()) and Path("/proc", str(PLAN["owner"])).exists()
+
+
 def main() -> None:
     if not stage_utils.open_stage(PLAN["stage"])[0]:
         raise SystemExit(f"cannot open {PLAN['stage']}")
     APP.update()
-    while stage_utils.is_stage_loading():
+    while is_wanted() and stage_utils.is_stage_loading():
         APP.update()
     if not rclpy.ok():  # isaacsim.ros2.sim_control starts it too
         rclpy.init()
@@ -189,7 +184,7 @@ def main() -> None:
     app_utils.play()
 
     clock = og.Controller.attribute(f"{_GRAPH}/time.outputs:simulationTime")
-    while APP.is_running() and Path("/proc", str(PLAN["owner"])).exists():
+    while is_wanted():
         due_s = time.monotonic() + _STEP_S
         APP.update()
         rclpy.spin_once(node, timeout_sec=0.0)

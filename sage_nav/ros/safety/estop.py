@@ -13,8 +13,13 @@ from sage_nav.ros.node import SageNode
 
 def subscribe_to_estop(node: SageNode, topic: str, on_estop: Callable[[bool], None]) -> None:
     """Best effort hears every publisher, reliable loses nothing, and latched hears an earlier stop."""
-    quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+    quiet, last = SubscriptionEventCallbacks(use_default_callbacks=False), None
+
+    def on_message(message: Bool) -> None:
+        """Only changes count: a button may repeat itself many times a second, and each is heard thrice."""
+        nonlocal last
+        if message.data != last:
+            on_estop(last := message.data)
+
     for profile in (qos.best_effort(10), qos.reliable(), qos.latched()):
-        node.create_subscription(
-            Bool, topic, lambda message: on_estop(message.data), profile, event_callbacks=quiet
-        )
+        node.create_subscription(Bool, topic, on_message, profile, event_callbacks=quiet)

@@ -9,12 +9,17 @@ from sage_nav.robots import RobotProfile
 
 BRAKING_S = 0.3  # zeros go out for this long, since any one message may be lost
 _LONGEST_STEP_S = 0.1  # a late command earns no larger a jump in speed
-_LONGEST_LAPSE = 10  # timeouts; people take a robot that has stood for longer to be at rest
+_LONGEST_LAPSE = 10  # times the timeout; after a longer stall, people take the robot to be at rest
+_BACKLOG_S = 1.0  # after such a stall, for the navigator to read the instructions that piled up
 
 
 class Veto(NamedTuple):
     code: str
     message: str
+
+
+_RESTARTED = Veto("cancelled", "The safety gate was restarted, so I have stopped.")
+_STALLED = Veto("cancelled", "My software stalled for too long, so I will not move. Ask again.")
 
 
 class Gate:
@@ -26,15 +31,15 @@ class Gate:
         self.veto: Veto | None = None
         self._may_move = False
         self._speed_mps = 0.0
-        self._permitted_s = self._passed_s = self._brakes_until_s = -math.inf
+        self._permitted_s = self._passed_s = self._brakes_until_s = self._backlog_until_s = -math.inf
 
     def permit(self, errand: int, may_move: bool, now_s: float) -> None:
         if errand != self.errand:
-            self.veto = None
-            if self.errand is None and may_move:
-                self.veto = Veto("cancelled", "The safety gate was restarted, so I have stopped.")
-        elif self._may_move and now_s - self._permitted_s > _LONGEST_LAPSE * self._timeout_s:
-            self.forbid(Veto("cancelled", "My software stalled for too long, so I will not go on."))
+            self.veto = _RESTARTED if self.errand is None and may_move else None
+        if self.errand is not None and now_s - self._permitted_s > _LONGEST_LAPSE * self._timeout_s:
+            self._backlog_until_s = now_s + _BACKLOG_S
+        if now_s < self._backlog_until_s:
+            self.forbid(_STALLED)
         self.errand, self._may_move, self._permitted_s = errand, may_move, now_s
 
     def forbid(self, veto: Veto) -> None:
@@ -56,7 +61,8 @@ class Gate:
         if not (self.is_open(now_s) and math.isfinite(speed_mps) and math.isfinite(rate_radps)):
             return None
         robot, step_s = self._robot, min(now_s - self._passed_s, _LONGEST_STEP_S)
-        reachable_mps = min(robot.max_speed_mps, abs(self._speed_mps) + robot.max_acceleration_mps2 * step_s)
+        going_mps = abs(self._speed_mps) if speed_mps * self._speed_mps > 0 else 0.0  # the same way
+        reachable_mps = min(robot.max_speed_mps, going_mps + robot.max_acceleration_mps2 * step_s)
         share = min(_share(speed_mps, reachable_mps), _share(rate_radps, robot.max_turn_rate_radps))
         self._speed_mps, self._passed_s, self._brakes_until_s = speed_mps * share, now_s, -math.inf
         return self._speed_mps, rate_radps * share

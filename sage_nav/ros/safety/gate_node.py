@@ -89,8 +89,9 @@ class GateNode(SageNode):
             self._forbid(_OVERRIDDEN)
 
     def _on_permit(self, permit: Permit) -> None:
+        # `ros2 topic pub` sends as soon as anything listens, so the gate listens only once it can relay.
         if self._instructions is None and self._instruction_relay.get_subscription_count():
-            profile = qos.reliable(_INSTRUCTIONS)  # only now: whoever waits for a listener is to be heard
+            profile = qos.reliable(_INSTRUCTIONS)
             self._instructions = Inbox(self, String, topics.INSTRUCTION, self._on_instruction, profile)
         self._gate.permit(permit.errand, permit.may_move, time.monotonic())
         for veto in self._lasting:
@@ -112,8 +113,7 @@ class GateNode(SageNode):
         self._act_on_change()
 
     def _act_on_change(self) -> None:
-        verdict = self._judge()
-        if verdict != self._verdict:
+        if self._judge() != self._verdict:
             self._tick()
 
     def _judge(self) -> Permit:

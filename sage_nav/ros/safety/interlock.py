@@ -21,7 +21,7 @@ from sage_nav.ros.safety.vigil import CameraVigil, ObstacleVigil
 from sage_nav.ros.transforms import Transforms
 from sage_nav.scene import FloorGrid
 
-_ASK_S = 0.5
+_ASK_S = 0.1
 
 _NO_GATE = Hold(Code.FOLLOWER_UNAVAILABLE, "The safety gate does not answer, so I will not move.")
 _DOUBLED = Hold(

@@ -14,6 +14,7 @@ from sage_nav.ros import qos
 from sage_nav.ros.node import SageNode
 from sage_nav.ros.sensing.feed import image_type
 from sage_nav.ros.sensing.obstacle_feed import ObstacleFeed
+from sage_nav.ros.sensing.stamps import MAX_LAG_S
 from sage_nav.ros.transforms import Transforms
 
 _NO_SCAN = Hold(Code.NO_SCAN, "My obstacle sensor is silent, so I will not move.")
@@ -41,12 +42,13 @@ class ObstacleVigil:
         return _NO_SCAN if silent else None
 
     def _hear(self, scan: Scan) -> None:
-        self._heard_s = self._node.now_s()
+        """A scan that was held up, or that a hung driver repeats, is no sign of life."""
+        self._heard_s = min(self._node.now_s(), scan.stamp_s + MAX_LAG_S)
         self._on_scan(scan)
 
 
 class CameraVigil:
-    """Counts a stream once it is heard in an errand: without, the localizer judges whether it can go on."""
+    """Watches each stream from its first image in an errand. The localizer judges one that never comes."""
 
     def __init__(self, node: SageNode, robot: RobotProfile, timeout_s: float) -> None:
         self._node, self._timeout_s = node, timeout_s

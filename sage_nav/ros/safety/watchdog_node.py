@@ -31,12 +31,18 @@ class WatchdogNode(SageNode):
         self._verdicts = Inbox(self, Permit, topics.GATE, self._on_verdict, qos.reliable(1))
         self.create_wall_timer(_TICK_S, self._tick)
 
+    def halt(self) -> None:
+        """The launch may be ending because the gate has died, so there is no more waiting for it."""
+        self._timeout_s = 0.0
+        if not self.is_settled():
+            self._brakes_from_s = time.monotonic()
+
     def is_settled(self) -> bool:
-        """A launch that ends because the gate died signals this node before the silence has told it."""
         return self._brakes_from_s == math.inf
 
     def _on_verdict(self, verdict: Permit) -> None:
         """The gate sends its first zero before it says that it has shut."""
+        self.get_logger().info("Guarding the gate.", once=True)
         self._brakes_from_s = time.monotonic() + self._timeout_s if verdict.may_move else math.inf
 
     def _tick(self) -> None:

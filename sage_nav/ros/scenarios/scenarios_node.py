@@ -39,7 +39,7 @@ def _run_all() -> NoReturn:
     errands = Errands(node, robot, simulation)
     wanted = f"a navigator, and a simulator that has /clock, {topics.SIM_COMMAND} and simulation_interfaces"
     simulation.wait_for(lambda: simulation.is_up() and errands.is_up(), wanted, parameters.start_timeout_s)
-    simulation.wait_for(lambda: time.monotonic() > all_heard_s, "every other node")
+    node.spin_for(all_heard_s - time.monotonic())
 
     failures = 0
     for scenario in scenarios:

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import itertools
-import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import rclpy
 from geometry_msgs.msg import Pose, Vector3
 from rclpy.client import Client
 from rclpy.publisher import Publisher
-from rclpy.task import Future
 from simulation_interfaces.msg import EntityState, Result
 from simulation_interfaces.srv import GetEntityState, ResetSimulation, SetEntityState
 from std_msgs.msg import String, UInt32
@@ -23,7 +20,6 @@ from sage_nav.ros import messages, qos, topics
 from sage_nav.ros.node import MAP_FRAME, SageNode
 from sage_nav.ros.scenarios.scenario import Box
 
-_SPIN_S = 0.05
 _ASK_AGAIN_S = 30.0
 _ANSWER_S = 120.0  # of wall time, for any peer, and for the clock to tick
 
@@ -57,11 +53,8 @@ class Simulation:
         )
 
     def wait_for(self, condition: Callable[[], object], what: str, wall_s: float = _ANSWER_S) -> None:
-        deadline_s = time.monotonic() + wall_s
-        while not condition():
-            if time.monotonic() > deadline_s:
-                raise SageNavError(f"waited {wall_s:g} s in vain for {what}")
-            rclpy.spin_once(self._node, timeout_sec=_SPIN_S)
+        if not self._node.spin_until(condition, wall_s):
+            raise SageNavError(f"waited {wall_s:g} s in vain for {what}")
 
     def let_pass(self, simulated_s: float) -> float:
         """The time that did pass. It is counted tick by tick, since a reset may set the clock back."""
@@ -113,14 +106,9 @@ class Simulation:
 
     def _call(self, client: Client, request: object) -> Any:
         """Asked again after a long silence: a server drops its answer to a client not yet found."""
-        asked: list[tuple[float, Future]] = []
-
-        def is_answered() -> bool:
-            if not asked or time.monotonic() - asked[-1][0] > _ASK_AGAIN_S:
-                asked.append((time.monotonic(), client.call_async(request)))
-            return bool(asked[-1][1].done())
-
-        self.wait_for(is_answered, f"an answer from {client.srv_name}")
-        if (response := asked[-1][1].result()).result.result != Result.RESULT_OK:
-            raise Failure(f"{client.srv_name} refused: {response.result.error_message}")
-        return response
+        for _ in range(round(_ANSWER_S / _ASK_AGAIN_S)):
+            if self._node.spin_until((answer := client.call_async(request)).done, _ASK_AGAIN_S):
+                if (result := answer.result().result).result != Result.RESULT_OK:
+                    raise Failure(f"{client.srv_name} refused: {result.error_message}")
+                return answer.result()
+        raise SageNavError(f"waited {_ANSWER_S:g} s in vain for an answer from {client.srv_name}")

@@ -11,11 +11,11 @@ from sage_nav.ros.scenarios.errands import Errands
 from sage_nav.ros.scenarios.scenario import Expectation, Scenario, Step
 from sage_nav.ros.scenarios.simulation import Failure, Simulation
 
-# Times are simulated. Pairs are metres and radians.
+# Times are simulated.
 _LOOK_S = 0.1
 _HINT_S, _LOCALIZE_S = 1.0, 30.0
 _STILL_S, _BRAKE_S = 1.0, 3.0
-_SAME_PLACE, _STILL = (0.15, 0.15), (0.005, 0.005)
+_SAME_PLACE, _STILL = (0.15, 0.15), (0.005, 0.005)  # metres and radians
 
 
 class Trial:
@@ -95,7 +95,7 @@ class Trial:
 
         self._wait_until(lambda: has_driven() or not self._errands.is_busy())
         if not has_driven():
-            raise Failure(f"the errand ended before {distance_m:g} m: {self._errands.status.message}")
+            raise Failure(f"the errand ended before {distance_m:g} m: {self._errands.status.message!r}")
 
     def _standstill(self) -> Pose2D:
         """Where the robot rests."""
@@ -110,7 +110,7 @@ class Trial:
     def _judge(self, expected: Expectation, pose: Pose2D) -> None:
         status, codes = self._errands.status, [code.value for code in expected.code]
         if status.code not in codes:
-            raise Failure(f"expected {' or '.join(codes)}, but got {status.code}: {status.message}")
+            raise Failure(f"expected {' or '.join(codes)}, but got {status.code}: {status.message!r}")
         if expected.target not in (None, status.target_id, status.target_label):
             raise Failure(f"expected the target {expected.target!r}, but got {status.target_id!r}")
         if expected.near and (gap_m := math.dist(pose[:2], expected.near)) > expected.within_m:
@@ -125,6 +125,6 @@ class Trial:
     def _let_pass(self, simulated_s: float) -> None:
         if self.elapsed_s + simulated_s > self._scenario.timeout_s:
             raise Failure(
-                f"timeout_s, {self._scenario.timeout_s:g} s, ran out: {self._errands.status.message}"
+                f"timeout_s, {self._scenario.timeout_s:g} s, ran out: {self._errands.status.message!r}"
             )
         self.elapsed_s += self._simulation.let_pass(simulated_s)

@@ -19,8 +19,8 @@ from sage_nav.ros.sensing.feed import Feed, compile_undistortion, image_type
 from sage_nav.ros.sensing.pairing import Pairing
 from sage_nav.ros.transforms import Transforms
 
-MAX_WIDTH = 640
-_JITTER = 0.8  # a camera at just the rate that is wanted loses no frame
+_MAX_WIDTH = 640
+_LEAST_GAP_S = 0.08  # between frames; a camera at 10 Hz loses none to jitter
 
 
 class CameraFeed(Feed):
@@ -31,11 +31,10 @@ class CameraFeed(Feed):
         transforms: Transforms,
         on_image: Callable[[View], None],
         enabled: bool = True,
-        max_rate_hz: float = 10.0,
     ) -> None:
         super().__init__(node, robot, transforms)
         self._camera, self._on_image = robot.camera, on_image
-        self._period_s, self._given_s = _JITTER / max_rate_hz, -math.inf
+        self._given_s = -math.inf
         self._subscriptions: list[Subscription] = []
         compile_undistortion()
         if self._camera.depth_info_topic:
@@ -66,7 +65,7 @@ class CameraFeed(Feed):
             self._give(*ready)
 
     def _give(self, stamp_s: float, color: Any, depth: Any | None) -> None:
-        if 0 <= stamp_s - self._given_s < self._period_s:
+        if 0 <= stamp_s - self._given_s < _LEAST_GAP_S:
             return
         self._given_s = stamp_s
         base_from_camera = self._place(color.header.frame_id, stamp_s, self._camera).base_from_sensor
@@ -90,7 +89,7 @@ class CameraFeed(Feed):
 
 def _shrunk(rgb: Array) -> Array:
     height, width = rgb.shape[:2]
-    if width <= MAX_WIDTH:
+    if width <= _MAX_WIDTH:
         return rgb
-    size = MAX_WIDTH, max(round(height * MAX_WIDTH / width), 1)
+    size = _MAX_WIDTH, max(round(height * _MAX_WIDTH / width), 1)
     return np.array(Image.fromarray(rgb).resize(size, Image.Resampling.BOX))

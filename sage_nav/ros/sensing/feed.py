@@ -13,7 +13,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from sage_nav.capture import Lens, decode_lens, is_rectified
 from sage_nav.capture.bags.robot import stated_lens
 from sage_nav.errors import BadInput
-from sage_nav.geometry import Array, Pose2D, invert
+from sage_nav.geometry import Array, Pose2D
 from sage_nav.robots import CameraMount, LidarMount, RobotProfile
 from sage_nav.robots.mounts import is_compressed
 from sage_nav.ros import messages, qos
@@ -63,7 +63,7 @@ class Feed:
 
     def _place(self, frame: str, stamp_s: float, mount: CameraMount | LidarMount) -> Placement:
         robot, frame = self._robot, frame.lstrip("/")
-        odom_from_body = self._odom_from(robot.base_frame, stamp_s)
+        odom_from_body = self._a_from_b(robot.odom_frame, robot.base_frame, stamp_s)
         odom_from_base = messages.flatten(odom_from_body)
         base_from_body = np.eye(4)
         base_from_body[:3, :3] = (
@@ -77,17 +77,16 @@ class Feed:
         moved = frame in (robot.base_frame, robot.odom_frame)
         if mount.mount_from == "profile" and not moved:
             return Placement(base_from_mount, base_from_mount, odom_from_base)
-        base_from_frame = base_from_body @ invert(odom_from_body) @ self._odom_from(frame, stamp_s)
+        base_from_frame = base_from_body @ self._a_from_b(robot.base_frame, frame, stamp_s)
         return Placement(base_from_frame, base_from_mount if moved else base_from_frame, odom_from_base)
 
-    def _odom_from(self, frame: str, stamp_s: float) -> Array:
+    def _a_from_b(self, a: str, b: str, stamp_s: float) -> Array:
         """A reading that is newer than tf takes the latest transform: waiting for the next would age it."""
-        odom = self._robot.odom_frame
-        found = self._transforms.at(odom, frame, stamp_s)
+        found = self._transforms.at(a, b, stamp_s)
         if found is None:
-            found = self._transforms.latest(odom, frame, self._node.now_s(), _TF_TIMEOUT_S)
+            found = self._transforms.latest(a, b, self._node.now_s(), _TF_TIMEOUT_S)
         if found is None:
-            raise BadInput(f"tf has no fresh chain from {odom!r} to {frame!r}")
+            raise BadInput(f"tf has no fresh chain from {a!r} to {b!r}")
         return found
 
     def _watch_info(self, topic: str) -> Subscription:

@@ -9,6 +9,7 @@ _SAME_MOMENT_S = 0.025  # less than a frame at 30 Hz, and more than half of one
 _PATIENCE_S = 0.3  # then colour goes on alone, until depth comes back
 _KEPT = 10
 _Image = TypeVar("_Image")
+_Ready = tuple[float, _Image, _Image | None] | None
 
 
 class Pairing(Generic[_Image]):
@@ -21,7 +22,7 @@ class Pairing(Generic[_Image]):
         self._waiting_since_s: float | None = None
         self._given_s: float | None = None
 
-    def add_color(self, stamp_s: float, color: _Image) -> tuple[float, _Image, _Image | None] | None:
+    def add_color(self, stamp_s: float, color: _Image) -> _Ready[_Image]:
         if self._colors and stamp_s < self._colors[-1][0]:  # the clock ran back
             self._colors.clear()
             self._waiting_since_s = self._given_s = None
@@ -31,20 +32,17 @@ class Pairing(Generic[_Image]):
             return self._give(stamp_s, color, depth[1])
         if self._waiting_since_s is None:
             self._waiting_since_s = stamp_s
-        return (
-            self._give(stamp_s, color, None) if stamp_s - self._waiting_since_s >= self._patience_s else None
-        )
+        is_overdue = stamp_s - self._waiting_since_s >= self._patience_s
+        return self._give(stamp_s, color, None) if is_overdue else None
 
-    def add_depth(self, stamp_s: float, depth: _Image) -> tuple[float, _Image, _Image | None] | None:
+    def add_depth(self, stamp_s: float, depth: _Image) -> _Ready[_Image]:
         self._depths.append((stamp_s, depth))
         if color := _at(self._colors, stamp_s):
             self._waiting_since_s = None
             return self._give(*color, depth)
         return None
 
-    def _give(
-        self, stamp_s: float, color: _Image, depth: _Image | None
-    ) -> tuple[float, _Image, _Image | None] | None:
+    def _give(self, stamp_s: float, color: _Image, depth: _Image | None) -> _Ready[_Image]:
         if self._given_s is not None and stamp_s <= self._given_s:
             return None
         self._given_s = stamp_s

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 
-MAX_LEAD_S = 0.1  # stamps that run further ahead than this, or that never lag less than the next,
-MAX_LAG_S = 0.4  # come from another clock
+MAX_LEAD_S, MAX_LAG_S = 0.1, 0.4  # a sensor whose least delay lies outside these has a clock of its own
 _WINDOW_S = 10.0
 
 
@@ -13,7 +12,7 @@ class Stamps:
     """The least delay of late tells the clocks' offset, so a message that is held up still looks old."""
 
     def __init__(self) -> None:
-        self._delays: deque[tuple[float, float]] = deque()  # arrival and delay, both rising
+        self._delays: deque[tuple[float, float]] = deque()  # arrival and delay; the least comes first
 
     def sane(self, stamp_s: float, now_s: float) -> float:
         if stamp_s == 0:

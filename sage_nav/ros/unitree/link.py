@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import time
 from typing import Any
 
@@ -10,7 +9,7 @@ from geometry_msgs.msg import Twist, Vector3
 
 from sage_nav.errors import BadInput, MissingDependency
 from sage_nav.robots import RobotProfile
-from sage_nav.ros import qos
+from sage_nav.ros import messages, qos
 from sage_nav.ros.node import SageNode
 from sage_nav.ros.unitree.dialects import REQUEST_TOPICS, SPORT_TOPIC, STAND, Velocity, request_for
 
@@ -22,18 +21,11 @@ _SOURCES = {"unitree_api": "unitree_ros2", "unitree_go": "unitree_ros2", "go2_in
 
 
 def message_type(package: str, name: str) -> Any:
-    try:
-        return getattr(importlib.import_module(f"{package}.msg"), name)
-    except ImportError as error:
+    if (found := messages.installed_type(package, name)) is None:
         raise MissingDependency(
             f"this robot needs the messages of {package}: build {_SOURCES[package]} and source its workspace"
-        ) from error
-
-
-def request_type(drive: str) -> Any:
-    return message_type(
-        *(("go2_interfaces", "WebRtcReq") if drive == "go2_webrtc" else ("unitree_api", "Request"))
-    )
+        )
+    return found
 
 
 def api_request(api_id: int, parameter: str = "") -> Any:
@@ -46,7 +38,10 @@ class Link:
     def __init__(self, node: SageNode, robot: RobotProfile) -> None:
         if robot.drive == "twist":
             raise BadInput(f"{robot.name} is not driven as a Unitree: its drive is twist")
-        self._drive, self._type = robot.drive, request_type(robot.drive)
+        request = (
+            ("go2_interfaces", "WebRtcReq") if robot.drive == "go2_webrtc" else ("unitree_api", "Request")
+        )
+        self._drive, self._type = robot.drive, message_type(*request)
         self._requests = node.create_publisher(self._type, REQUEST_TOPICS[robot.drive], qos.reliable())
         if robot.drive == "go2_webrtc":  # its multiplexer puts the joystick first
             self._twists = node.create_publisher(Twist, "cmd_vel", qos.reliable(1))

@@ -84,6 +84,10 @@ def rivals(*links):
             lambda s: s.topics.update(scan=topic("laser", "LaserScan", beats(2))),
             "error: scan comes at 2.0 Hz",
         ),
+        (
+            lambda s: s.topics.update({"camera/color/image_raw": topic("camera", "Image", beats(2))}),
+            "warning: camera/color/image_raw comes at 2.0 Hz",
+        ),
         (lambda s: s.topics.update(scan=topic("laser", "PointCloud2")), "PointCloud2, not LaserScan"),
         (lambda s: s.topics.update(scan=topic("laser", "LaserScan", beats(10, 40))), "40.0 s behind"),
         (

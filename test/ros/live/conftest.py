@@ -1,6 +1,7 @@
 """The installed nodes run as processes, and the tests speak to them over DDS, on this computer only.
 
-Tests wait for conditions and never for a fixed wall time, so a busy machine only makes them slower.
+Tests wait for conditions, so a busy machine only makes them slower. A fixed time is waited only to show that
+something does not happen.
 """
 
 import contextlib
@@ -126,6 +127,13 @@ class Rig:
             self._executor.spin_once(0.05)
         return value
 
+    def wait_for_quiet(self, received, quiet_s):
+        """Until that list has not grown for so long."""
+        first_seen_s = {}
+        self.wait(
+            lambda: time.monotonic() - first_seen_s.setdefault(len(received), time.monotonic()) > quiet_s
+        )
+
     def result(self, future):
         self.wait(future.done)
         return future.result()
@@ -225,6 +233,14 @@ class Robot:
 
     def far_target(self):
         return "bed" if self.pose.x > 4 else "sofa"
+
+    def set_off(self):
+        """The goal of an errand that is under way. It crosses the hall twice, to outlast a slow test."""
+        there, back = ("bed", "sofa") if self.far_target() == "bed" else ("sofa", "bed")
+        goal = self.rig.send_goal(f"go to the {there}, then go to the {back}")
+        self.wait_until_moving()
+        self.rig.wait(lambda: self.rig.status.state == "driving")
+        return goal
 
     def wait_until_moving(self):
         start = self.pose

@@ -49,7 +49,10 @@ def feed(rig):
             odometry = messages.planar_transform(
                 messages.header("odom", time.time()), "base_link", ODOM_FROM_BASE
             )
-            tf.publish(TFMessage(transforms=[odometry]))
+            turret = messages.planar_transform(
+                messages.header("base_link", time.time() - 0.01), "turret", Pose2D(0.2, 0)
+            )
+            tf.publish(TFMessage(transforms=[odometry, turret]))
             for name, message in sent.items():
                 outlets[name].publish(message)
 
@@ -78,6 +81,18 @@ def test_a_scan_with_no_stamp_and_a_post_of_the_robot_in_it(feed):
     (scan, *_), _ = feed(ObstacleFeed, {}, {"scan": message})
     np.testing.assert_allclose(scan.ranges_m, [1.1, math.nan, math.inf], atol=1e-6)
     assert abs(scan.stamp_s - time.time()) < 60
+
+
+def test_a_scan_that_is_newer_than_its_moving_mount(feed):
+    message = LaserScan(header=messages.header("turret"), range_max=9.0, ranges=[1.0])
+    (scan, *_), _ = feed(ObstacleFeed, {}, {"scan": message})
+    assert scan.ranges_m == pytest.approx([1.2])
+
+
+def test_a_scan_with_no_reach_is_no_empty_room(feed):
+    message = LaserScan(header=messages.header("laser"), ranges=[1.0])
+    given, _ = feed(ObstacleFeed, {}, {"scan": message}, lambda _, f: "range_max" in str(f.fault))
+    assert not given
 
 
 def test_a_cloud_in_the_odom_frame_under_a_raised_base(feed):

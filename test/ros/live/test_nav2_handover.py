@@ -28,11 +28,13 @@ MAP_FROM_ODOM, ODOM_FROM_BASE = Pose2D(1.0, 1.0, np.pi / 2), Pose2D(1.0, -1.0, 0
 class Hardware:
     """map->odom is dated a second ahead, as AMCL does. A goal runs until the test or a cancel ends it."""
 
-    def __init__(self, rig, hall_map, **parameters):
+    def __init__(self, rig, hall_map, has_nav2=True, **parameters):
         self.rig, self.server = rig, None
         self.reset()
         self._tf = rig.node.create_publisher(TFMessage, "tf", qos.reliable(100))
         rig.node.create_timer(0.05, self._tick)
+        if has_nav2:  # before the navigator, which then has its whole start to find it
+            self.start_nav2()
         timeouts = {"pose_timeout_s": 2.0, "server_timeout_s": 4.0, "patience_s": 0.0}
         rig.start("navigator", {"map": hall_map, "robot": "diff_drive"} | timeouts | parameters)
         rig.wait_for_navigator()
@@ -105,9 +107,7 @@ class Hardware:
 @pytest.fixture(scope="class")
 def running(open_rig, hall_map):
     with open_rig() as rig:
-        hardware = Hardware(rig, hall_map)
-        hardware.start_nav2()
-        yield hardware
+        yield Hardware(rig, hall_map)
 
 
 @pytest.fixture
@@ -202,10 +202,13 @@ class TestWithNav2:
         assert rig.outcome() == "map_mismatch" and len(nav2.goals) == 1
         grid.info.origin.position.y = 0.0
         maps.publish(grid)
-        while rig.status.code == "map_mismatch":
+
+        def sets_off():
             nav2.ask()
             rig.wait(lambda: rig.status.state != "planning")
-        assert rig.status.state == "driving"
+            return rig.status.state == "driving"
+
+        rig.wait(sets_off)
 
     def test_a_keep_out_reaches_nav2s_filter(self, nav2):
         rig = nav2.rig
@@ -243,25 +246,21 @@ class TestWithNav2:
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
-def test_a_missing_server_is_reported_a_late_one_is_used_and_shutdown_cancels(rig, hall_map, how):
-    hardware = Hardware(rig, hall_map)
-    hardware.ask()
-    assert rig.outcome() == "follower_unavailable"
-
+def test_a_late_server_is_used_and_shutdown_cancels(rig, hall_map, how):
+    hardware = Hardware(rig, hall_map, has_nav2=False, server_timeout_s=300.0, patience_s=300.0)
     hardware.ask()
     rig.wait(lambda: rig.status.state == "driving")
     hardware.start_nav2()
-    (goal,) = rig.wait(lambda: hardware.goals)
+    rig.wait(lambda: hardware.goals)
 
     assert rig.end("navigator", how) == 0
-    hardware.wait_until_cancelled(goal)
+    rig.wait(lambda: all(goal.status == GoalStatus.STATUS_CANCELED for goal in hardware.goals))
     assert "Traceback" not in rig.output("navigator")
 
 
 def test_a_gap_in_the_transforms_is_waited_out_and_a_killed_navigator_s_goal_is_cancelled(rig, hall_map):
     rig.start("gate", {"robot": "diff_drive", "commands_base": False, "timeout_s": 2.0})
     hardware = Hardware(rig, hall_map, gate=True, sensor_timeout_s=3.0, patience_s=60.0)
-    hardware.start_nav2()
     first = hardware.drive()
     del hardware.leads_s["base_link"]
     hardware.wait_until_cancelled(first)
@@ -278,7 +277,6 @@ def test_a_gap_in_the_transforms_is_waited_out_and_a_killed_navigator_s_goal_is_
 
 def test_a_dry_run_shows_the_path_and_sends_no_goal_and_a_flood_is_refused(rig, hall_map):
     hardware = Hardware(rig, hall_map, dry_run=True)
-    hardware.start_nav2()
     paths = rig.record(Path, "sage_nav/path", qos.latched())
     hardware.ask()
     assert rig.outcome() == "dry_run"
@@ -290,12 +288,17 @@ def test_a_dry_run_shows_the_path_and_sends_no_goal_and_a_flood_is_refused(rig, 
     assert not hardware.goals
 
 
-def test_an_estop_latched_before_the_start_holds(rig, hall_map):
-    rig.node.create_publisher(Bool, "sage_nav/estop", qos.latched()).publish(Bool(data=True))
-    hardware = Hardware(rig, hall_map)
+def test_an_estop_latched_before_the_start_holds_and_a_missing_server_is_reported(rig, hall_map):
+    button = rig.node.create_publisher(Bool, "sage_nav/estop", qos.latched())
+    button.publish(Bool(data=True))
+    hardware = Hardware(rig, hall_map, has_nav2=False)
     rig.wait(lambda: rig.status.code == "estop")
     hardware.ask()
     assert rig.outcome() == "estop"
+    button.publish(Bool(data=False))
+    rig.wait(lambda: rig.status.state == "idle")
+    hardware.ask()
+    assert rig.outcome() == "follower_unavailable"
 
 
 def test_stop_and_shutdown_do_not_wait_for_a_hanging_llm(rig, hall_map):

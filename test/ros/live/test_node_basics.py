@@ -19,6 +19,7 @@ from sage_nav.ros.isaac.isaac_node import IsaacParameters
 from sage_nav.ros.localizer_node import LocalizerParameters
 from sage_nav.ros.navigator_node import NavigatorParameters
 from sage_nav.ros.safety.gate_node import GateParameters
+from sage_nav.ros.safety.vigil import ObstacleVigil
 from sage_nav.ros.safety.watchdog_node import WatchdogParameters
 from sage_nav.ros.scenarios.scenarios_node import ScenariosParameters
 from sage_nav.ros.simulator_node import SimulatorParameters
@@ -74,13 +75,14 @@ def test_no_real_robot_drives_on_a_map_whose_size_is_a_guess(rig, hall_map, tmp_
     assert "--camera-height" in rig.output("navigator")
 
 
-def test_a_scanner_mounted_upside_down_and_off_centre(rig):
+def test_a_scanner_mounted_upside_down_and_off_centre_on_another_branch_of_tf(rig):
     rig.node.now_s = lambda: 0.0
     transforms = Transforms(rig.node)
-    base_from_mast, mast_from_laser = np.eye(4), np.diag([1.0, -1.0, -1.0, 1.0])
-    base_from_mast[:3, 3] = 0.3, 0.0, 0.4
+    body_from_mast, mast_from_laser = np.eye(4), np.diag([1.0, -1.0, -1.0, 1.0])
+    body_from_mast[:3, 3] = 0.4, 0.0, 0.4
     mounts = [
-        messages.spatial_transform(messages.header("base_link"), "mast", base_from_mast),
+        messages.planar_transform(messages.header("body"), "footprint", Pose2D(0.1, 0.0), z=-0.2),
+        messages.spatial_transform(messages.header("body"), "mast", body_from_mast),
         messages.spatial_transform(messages.header("mast"), "laser", mast_from_laser),
     ]
     rig.node.create_publisher(TFMessage, "tf_static", qos.latched()).publish(TFMessage(transforms=mounts))
@@ -88,9 +90,24 @@ def test_a_scanner_mounted_upside_down_and_off_centre(rig):
         header=messages.header("laser", 5.0), angle_increment=math.pi / 2, range_min=0.1, range_max=8.0
     )
     message.ranges = [1.0, 2.0, 0.05, 9.0]
-    scan = rig.wait(lambda: sensors.read_scan(message, transforms, "base_link"))
+    rig.wait(transforms.frames)
+    scan = sensors.read_scan(message, transforms.at("footprint", "laser", 5.0), 5.0)
     assert scan.points == pytest.approx(np.array([[1.3, 0.0], [0.3, -2.0]]), abs=1e-6)
     assert np.isnan(scan.ranges_m[2]) and scan.ranges_m[3] == np.inf
+
+
+@pytest.mark.parametrize(("age_s", "is_silent"), [(0.3, False), (0.9, True)])
+def test_a_scan_that_a_hung_driver_repeats_counts_as_silence(rig, age_s, is_silent):
+    now_s, scans = 100.0, []
+    rig.node.now_s = lambda: now_s
+    vigil = ObstacleVigil(rig.node, load_robot(), Transforms(rig.node), scans.append, 0.35, required=True)
+    scanner = rig.node.create_publisher(LaserScan, "scan", qos.reliable())
+    frozen = LaserScan(header=messages.header("base_link", now_s), range_max=8.0, ranges=[2.0])
+    for _ in range(2):
+        scans.clear()
+        rig.wait(lambda: scanner.publish(frozen) or scans)
+        fault, now_s = vigil.fault(now_s), now_s + age_s
+    assert (fault is not None) == is_silent
 
 
 def test_a_node_that_waits_for_a_simulated_clock_takes_no_real_robot_s_pose(rig):

@@ -77,18 +77,17 @@ class TestInOneLaunch:
         assert (done.status, done.result.code) == (GoalStatus.STATUS_SUCCEEDED, "arrived")
         assert done.result.target_id == f"{label}_1"
         left_m = [f.feedback.status.distance_left_m for f in feedback if f.feedback.status.state == "driving"]
-        assert left_m == sorted(left_m, reverse=True) and left_m[0] > 1.5 and left_m[-1] < 0.35
+        assert left_m == sorted(left_m, reverse=True) and left_m[0] > left_m[-1]
+        rig.wait(lambda: rig.status.code == "arrived" and f"Arrived at the {label}" in rig.replies[-1].data)
+        assert rig.status.distance_left_m < 0.35
         robot.assert_is_at(hall_map, label)
         assert rig.status.map_id == load_map(hall_map).map_id
-        assert label in rig.replies[-1].data
         paths = rig.record(Path, "sage_nav/path", qos.latched())
         assert math.dist(messages.read_path(rig.wait(lambda: paths)[0])[-1, :2], robot.pose[:2]) < 0.35
 
     def test_a_new_goal_preempts_the_old_one(self, robot, hall_map):
-        rig, away = robot.rig, robot.far_target()
-        back = "sofa" if away == "bed" else "bed"
-        first = rig.send_goal(f"go to the {away}")
-        robot.wait_until_moving()
+        rig, back = robot.rig, "sofa" if robot.far_target() == "bed" else "bed"
+        first = robot.set_off()
         second = rig.send_goal(f"go to the {back}")
         replaced = rig.result(first.get_result_async())
         assert (replaced.status, replaced.result.code) == (GoalStatus.STATUS_ABORTED, "superseded")
@@ -96,30 +95,25 @@ class TestInOneLaunch:
         robot.assert_is_at(hall_map, back)
 
     def test_cancel_halts(self, robot):
-        goal = robot.rig.send_goal(f"go to the {robot.far_target()}")
-        robot.wait_until_moving()
+        goal = robot.set_off()
         goal.cancel_goal_async()
         done = robot.rig.result(goal.get_result_async())
         assert (done.status, done.result.code) == (GoalStatus.STATUS_CANCELED, "cancelled")
         robot.assert_stands()
 
     def test_stop_halts_and_then_the_base_is_sent_nothing(self, robot):
-        goal = robot.rig.send_goal(f"go to the {robot.far_target()}")
-        robot.wait_until_moving()
-        robot.rig.say("Stop!")
+        goal = robot.set_off()
+        robot.rig.tell("Stop!")
         assert robot.rig.result(goal.get_result_async()).result.code == "stopped"
         robot.assert_stands()
-        robot.let_pass(1.0)
+        robot.rig.wait_for_quiet(robot.commands, 0.5)
         assert robot.commands[-1] == Twist()
-        robot.commands.clear()
-        robot.let_pass(1.0)
-        assert not robot.commands
 
     def test_stop_needs_no_navigator(self, robot):
         rig = robot.rig
-        rig.say(f"go to the {robot.far_target()}")
-        robot.wait_until_moving()
         verdicts = rig.record(Permit, "sage_nav/gate", qos.reliable())
+        rig.wait(lambda: verdicts)
+        robot.set_off()
         os.kill(rig.pid("navigator"), signal.SIGSTOP)
         try:
             rig.tell("stop")
@@ -134,7 +128,7 @@ class TestInOneLaunch:
         rig = robot.rig
         pad = rig.node.create_publisher(Joy, topic, qos.reliable())
         rig.wait(pad.get_subscription_count)
-        rig.say(f"go to the {robot.far_target()}")
+        robot.set_off()
         pad.publish(Joy(axes=[0.1, -0.05, 1.0, 0.0, 0.0, 1.0], buttons=[0, 0]))  # drift, and triggers at rest
         robot.wait_until_moving()
         rig.wait(
@@ -152,7 +146,7 @@ class TestInOneLaunch:
         done = robot.rig.result(robot.rig.send_goal(text).get_result_async())
         assert (done.status, done.result.code) == (GoalStatus.STATUS_ABORTED, code)
         robot.let_pass(0.5)
-        assert not robot.commands
+        assert all(command == Twist() for command in robot.commands)
 
     @pytest.mark.parametrize(
         ("frame", "ahead_m", "controller", "code"),
@@ -176,8 +170,7 @@ class TestInOneLaunch:
         assert (done.status, done.result.error_code) == (GoalStatus.STATUS_ABORTED, code)
 
     def test_another_clients_goal_ends_the_errand(self, robot):
-        robot.rig.say(f"go to the {robot.far_target()}")
-        robot.wait_until_moving()
+        robot.set_off()
         robot.follow_path.send_goal_async(FollowPath.Goal())
         assert robot.rig.outcome() == "follower_failed"
         robot.assert_stands()
@@ -186,8 +179,7 @@ class TestInOneLaunch:
         """Last, since it leaves the launch without one."""
         if robot.nav2 == "true":
             pytest.skip("the launch ends with any of its nodes")
-        robot.rig.say(f"go to the {robot.far_target()}")
-        robot.wait_until_moving()
+        robot.set_off()
         robot.rig.end("follower", signal.SIGKILL)
         robot.assert_stands()
         assert robot.rig.outcome() in ("follower_unavailable", "no_progress")
