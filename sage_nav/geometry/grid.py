@@ -45,3 +45,9 @@ class GridFrame(NamedTuple):
     def contains(self, cells: Array) -> Array:
         """[...] whether cells [..., 2] lie inside the grid."""
         return np.asarray(((cells >= 0) & (cells < self.shape)).all(axis=-1))
+
+
+def runs_of(mask: Array) -> Array:
+    """[N, 3] for each run of set cells: its row, its first column, and the column after its last."""
+    edges = np.argwhere(np.diff(mask, axis=1, prepend=False, append=False))
+    return np.column_stack([edges[::2], edges[1::2, 1]])

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.spatial import ConvexHull
+import scipy
 
 from sage_nav.geometry.poses import Array
 
 
 def hull_faces(corners: Array) -> Array:
     """[F, 3] triangles, anticlockwise seen from outside."""
-    hull = ConvexHull(corners)
+    hull = scipy.spatial.ConvexHull(corners)
     a, b, c = corners[hull.simplices].swapaxes(0, 1)
     inward = np.einsum("fd,fd->f", np.cross(b - a, c - a), hull.equations[:, :3]) < 0
     return np.where(inward[:, None], hull.simplices[:, ::-1], hull.simplices)

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sage_nav.geometry import Array, Pose2D, View
+from sage_nav.geometry.scan import Scan
 from sage_nav.localization.belief import Belief, Reading
 from sage_nav.localization.looks import Look, LookResult
-from sage_nav.localization.scan import Scan
 from sage_nav.localization.scan_matcher import ScanMatcher
 from sage_nav.localization.timeline import Moment, Timeline
 from sage_nav.localization.trust import Trust, Verdict

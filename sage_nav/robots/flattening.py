@@ -14,6 +14,7 @@ import shapely
 from scipy.spatial import KDTree
 
 from sage_nav.geometry import Array, Intrinsics, Pose2D, invert, transform_points
+from sage_nav.geometry.scan import beam_angles
 from sage_nav.robots.profile import RobotProfile
 
 BEARINGS = 360
@@ -118,9 +119,9 @@ class Flattener:
         self._remember(obstacles, _TALL_SHARE * sensor_height_m, odom_from_base, stamp_s)
         ranges_m = np.full(BEARINGS, np.nan)
         if not len(gathered_xy) + len(open_xy):  # memories must not hide that the sensor is covered
-            return _even_bearings(), ranges_m
+            return beam_angles(BEARINGS), ranges_m
         ranges_m[_bearing_of(np.arctan2(open_xy[:, 1], open_xy[:, 0]))] = np.inf
-        return self._marked(_even_bearings(), ranges_m, np.vstack([gathered_xy, hidden_xy]))
+        return self._marked(beam_angles(BEARINGS), ranges_m, np.vstack([gathered_xy, hidden_xy]))
 
     def _sort(self, points: Array) -> tuple[Array, Array]:
         """What the body would meet, and what shows a bearing to be open. The ceiling is neither."""
@@ -170,15 +171,11 @@ def evenly_spaced(angles_rad: Array, ranges_m: Array) -> tuple[Array, Array]:
     """Any scan on BEARINGS even bearings, each with the least range near it."""
     least_m = np.full(BEARINGS, np.nan)
     np.fmin.at(least_m, _bearing_of(angles_rad), ranges_m)
-    return _even_bearings(), least_m
-
-
-def _even_bearings() -> Array:
-    return np.linspace(-math.pi, math.pi, BEARINGS, endpoint=False)
+    return beam_angles(BEARINGS), least_m
 
 
 def _bearing_of(angles_rad: Array) -> Array:
-    """[N] the nearest of `_even_bearings`, by index."""
+    """[N] the nearest of the even bearings, by index."""
     return np.rint((angles_rad + math.pi) * (BEARINGS / math.tau)).astype(np.int64) % BEARINGS
 
 

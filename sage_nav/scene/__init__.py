@@ -15,7 +15,7 @@ from sage_nav.scene.passages import Door, Stairway
 from sage_nav.scene.revision import Revision
 from sage_nav.scene.scene_map import SceneMap
 from sage_nav.scene.storage import load_map, save_map
-from sage_nav.scene.things import Region, SceneObject, new_ids
+from sage_nav.scene.things import Region, SceneObject, new_ids, shape_of, with_zones
 from sage_nav.scene.top_down import draw_semantic_map, semantic_map
 
 __all__ = [
@@ -44,4 +44,6 @@ __all__ = [
     "read_nav2_map",
     "save_map",
     "semantic_map",
+    "shape_of",
+    "with_zones",
 ]

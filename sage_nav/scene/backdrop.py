@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from sage_nav.geometry import Array, GridFrame
 from sage_nav.robots import RobotProfile, load_robot
@@ -33,7 +33,7 @@ def grid_from_above(grid: FloorGrid, robot: RobotProfile | None = None) -> Array
 def walls_from_above(grid: FloorGrid) -> Array:
     """[rows, cols, 4] RGBA, transparent but for the walls."""
     rgba = np.full((*grid.frame.shape, 4), (*_WALL, 0), np.uint8)
-    between_faces = ndimage.grey_closing(grid.wall, size=5) & (grid.cells(load_robot()) != FREE)
+    between_faces = scipy.ndimage.grey_closing(grid.wall, size=5) & (grid.cells(load_robot()) != FREE)
     rgba[grid.wall | between_faces, 3] = 255
     return rgba
 
@@ -58,7 +58,7 @@ def gaussians_from_above(gaussians: Gaussians, floor_z: float, view: GridFrame) 
     top = np.full(rows * cols, -1.0, heights.dtype)
     np.maximum.at(top, index, heights)
     # Where a surface's Gaussians miss a cell, what lies under it must not show through.
-    top = ndimage.grey_closing(top.reshape(frame.shape), size=gap_cells).ravel()
+    top = scipy.ndimage.grey_closing(top.reshape(frame.shape), size=gap_cells).ravel()
     on_top = heights > top[index] - _SKIN_M
     counts = np.bincount(index[on_top], minlength=top.size)
     sums = [
@@ -68,8 +68,8 @@ def gaussians_from_above(gaussians: Gaussians, floor_z: float, view: GridFrame) 
 
     # Cells between Gaussians take the nearest colour; shade beside tall things gives the picture depth.
     hit, surface = counts.reshape(frame.shape) > 0, top.reshape(frame.shape) > -1
-    nearest = tuple(ndimage.distance_transform_edt(~hit, return_distances=False, return_indices=True))
+    nearest = tuple(scipy.ndimage.distance_transform_edt(~hit, return_distances=False, return_indices=True))
     relief = top.reshape(frame.shape)[nearest]
-    shade = 1 - (ndimage.gaussian_filter(relief, 0.07 / cell_m) - relief).clip(0, 0.35)
-    covered = ndimage.grey_closing(surface, size=gap_cells)
+    shade = 1 - (scipy.ndimage.gaussian_filter(relief, 0.07 / cell_m) - relief).clip(0, 0.35)
+    covered = scipy.ndimage.grey_closing(surface, size=gap_cells)
     return (np.dstack([colors[nearest] * shade[..., None], covered]) * 255).astype(np.uint8), frame

@@ -109,7 +109,7 @@ def _write_nav2(export: Export, path: Path) -> None:
 
 def _write_top_down(export: Export, path: Path) -> None:
     scene = export.scene
-    for floor in {0, *range(len(scene.floors)), *(t.floor for t in scene.objects + scene.regions)}:
+    for floor in scene.floor_numbers():
         _write_json(_for_floor(path, floor).with_suffix(".json"), semantic_map(scene, floor))
         draw_semantic_map(scene, floor).save(_for_floor(path, floor).with_suffix(".png"))
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from sage_nav.geometry import Array, GridFrame, Pose2D
 from sage_nav.robots import RobotProfile
@@ -30,7 +31,7 @@ class FloorGrid:
     drop: Array | None = None  # [rows, cols] bool: the ground falls away. No scanner sees this obstacle
     shut: Array | None = None  # [rows, cols] bool: under closed doors. Apart, so that a door can open again
 
-    @property
+    @cached_property
     def level_z(self) -> float:
         """The usual level of the ground."""
         seen = self.floor_z[~np.isnan(self.floor_z)]
@@ -54,13 +55,13 @@ class FloorGrid:
         return cells
 
     def most_open_spot(self, robot: RobotProfile) -> Pose2D:
-        clearance = ndimage.distance_transform_edt(np.pad(self.cells(robot) == FREE, 1))[1:-1, 1:-1]
+        clearance = scipy.ndimage.distance_transform_edt(np.pad(self.cells(robot) == FREE, 1))[1:-1, 1:-1]
         return Pose2D(*self.frame.center_of(np.unravel_index(clearance.argmax(), clearance.shape)).tolist())
 
     def _steps_m(self) -> Array:
         seen = ~np.isnan(self.floor_z)
-        highest_near = ndimage.maximum_filter(np.where(seen, self.floor_z, -np.inf), size=3)
-        lowest_near = ndimage.minimum_filter(np.where(seen, self.floor_z, np.inf), size=3)
+        highest_near = scipy.ndimage.maximum_filter(np.where(seen, self.floor_z, -np.inf), size=3)
+        lowest_near = scipy.ndimage.minimum_filter(np.where(seen, self.floor_z, np.inf), size=3)
         return np.maximum(highest_near - self.floor_z, self.floor_z - lowest_near)
 
     def _slopes(self) -> Array:

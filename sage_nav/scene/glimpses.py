@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from sage_nav.geometry import Array, transform_points
-from sage_nav.scene.things import SceneObject
+from sage_nav.scene.things import SceneObject, shape_of
 
 _REACH_M = 0.5  # the surface beside a thing takes on its look
 
@@ -37,7 +37,7 @@ class Glimpses(NamedTuple):
         """Without those that would bring back objects which have gone, or which a person has corrected."""
         kept = np.ones(len(self.centers), bool)
         for item in objects:
-            around = shapely.MultiPoint(item.outline()).convex_hull.buffer(_REACH_M)
+            around = shape_of(item).buffer(_REACH_M)
             is_level = np.abs(self.centers[:, 2] - item.center[2]) < item.size[2] / 2 + _REACH_M
             kept &= ~(is_level & shapely.contains_xy(around, self.centers[:, :2]))
         return self.where(kept)

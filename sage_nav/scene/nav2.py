@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
+import scipy
 import yaml
 from PIL import Image
 from pydantic import BeforeValidator, ConfigDict, Field
-from scipy import ndimage
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, GridFrame, Pose2D
@@ -143,16 +143,16 @@ def _turned(grid: FloorGrid, origin: Pose2D) -> FloorGrid:
 def _likely_walls(cells: Array, resolution_m: float) -> Array:
     """Occupied patches that are thin lines, or too long to be furniture."""
     occupied = cells == OCCUPIED
-    patches, count = ndimage.label(ndimage.maximum_filter(occupied, size=3), np.ones((3, 3)))
+    patches, count = scipy.ndimage.label(scipy.ndimage.maximum_filter(occupied, size=3), np.ones((3, 3)))
     is_wall = np.zeros(count + 1, bool)
-    for label, box in enumerate(ndimage.find_objects(patches), start=1):
+    for label, box in enumerate(scipy.ndimage.find_objects(patches), start=1):
         length_m = (max(patches[box].shape) - 2) * resolution_m
         if _SHORTEST_WALL_M <= length_m < _LONGEST_SOLID_FURNITURE_M:
             patch = patches[box] == label
             points = np.argwhere(patch & occupied[box]) * resolution_m
             thickness_m = np.ptp(points @ np.linalg.eigh(np.cov(points.T))[1][:, 0])
             # A scanner sees only the outline of a sofa, and nothing within it.
-            within = cells[box][ndimage.binary_fill_holes(patch) & ~patch]
+            within = cells[box][scipy.ndimage.binary_fill_holes(patch) & ~patch]
             is_solid = within.size > 0 and (within != FREE).mean() > 0.5
             is_wall[label] = thickness_m <= _THICKEST_WALL_M or (
                 length_m >= _LONGEST_FURNITURE_M and not is_solid

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import logging
 import math
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import Annotated, Literal, TypeVar
@@ -16,7 +17,7 @@ from shapely.geometry.base import BaseGeometry
 
 from sage_nav.geometry import Array, transform_points
 from sage_nav.scene.scene_map import SceneMap
-from sage_nav.scene.things import Point2, Region, SceneObject, new_ids
+from sage_nav.scene.things import Point2, Region, SceneObject, new_ids, shape_of, with_zones
 from sage_nav.userfiles import StrictModel
 
 MAX_NOTES = 10_000  # of each kind
@@ -57,9 +58,9 @@ class Name(StrictModel):
             area_m2=shape_of(thing).area,
         )
 
-    def bearer(self, things: Iterable[_Thing]) -> _Thing | None:
+    def bearer_among(self, candidates: Iterable[SceneObject | Region]) -> SceneObject | Region | None:
         here = shapely.Point(self.point)
-        on_floor = sorted((t for t in things if t.floor == self.floor), key=lambda t: _offset_m(t, here))
+        on_floor = sorted((t for t in candidates if t.floor == self.floor), key=lambda t: _offset_m(t, here))
         same = [thing for thing in on_floor if thing.label == self.label]
         if same and (_offset_m(same[0], here)[0] <= _SAME_THING_M or (self.only_one and len(same) == 1)):
             return same[0]
@@ -138,10 +139,7 @@ class Notes(StrictModel):
         if not self.names:
             return scene
         taught: dict[str, tuple[str, ...]] = {}
-        for note in (note for note in self.names if note.of != "spot"):
-            bearer = (
-                note.bearer(scene.objects) if note.of == "object" else note.bearer(with_zones(scene.regions))
-            )
+        for note, bearer in find_bearers(self.names, scene).items():
             if bearer is None:
                 _log.warning("%r names a %s that this map does not have", note.name, note.label)
             else:
@@ -154,19 +152,24 @@ class Notes(StrictModel):
         )
 
 
+def find_bearers(names: Sequence[Name], scene: SceneMap) -> dict[Name, SceneObject | Region | None]:
+    """For each name that is not a spot's, the thing that bears it on this map, if there is one."""
+    bearers = {}
+    for kind, things in ("object", scene.objects), ("region", with_zones(scene.regions)):
+        if not (own := [note for note in names if note.of == kind]):
+            continue
+        tree, rows_by_label = shapely.STRtree([shape_of(thing) for thing in things]), defaultdict(list)
+        for row, thing in enumerate(things):
+            rows_by_label[thing.floor, thing.label].append(row)
+        for note in own:
+            near = tree.query(shapely.Point(note.point), "dwithin", _SAME_THING_M)
+            alike = rows_by_label[note.floor, note.label][:2]  # two show that the label alone will not do
+            bearers[note] = note.bearer_among(things[row] for row in sorted({*near, *alike}))
+    return bearers
+
+
 def same_name(a: str, b: str) -> bool:
     return [*filter(str.isalnum, a.casefold())] == [*filter(str.isalnum, b.casefold())]
-
-
-def shape_of(thing: SceneObject | Region) -> BaseGeometry:
-    """What a thing covers of the floor."""
-    if isinstance(thing, Region):
-        return shapely.make_valid(shapely.Polygon(thing.polygon))
-    return shapely.MultiPoint(thing.outline()).convex_hull
-
-
-def with_zones(regions: Iterable[Region]) -> list[Region]:
-    return [part for region in regions for part in (region, *region.zones)]
 
 
 def _offset_m(thing: SceneObject | Region, point: shapely.Point) -> tuple[float, float]:

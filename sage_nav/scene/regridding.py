@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from sage_nav.geometry import Array, GridFrame, Pose2D
 from sage_nav.scene.floor_grid import FloorGrid
@@ -20,7 +20,7 @@ def regridded(grid: FloorGrid, frame: GridFrame, new_from_old: Pose2D) -> FloorG
     steps = np.column_stack([below - first, beside - first])
 
     def carried(layer: Array, outside: float, worse: np.ufunc, matters: Array) -> Array:
-        new = ndimage.affine_transform(
+        new = scipy.ndimage.affine_transform(
             layer, steps, first - 0.5, frame.shape, order=0, mode="grid-constant", cval=outside
         )
         cells = frame.cell_of(new_from_old.apply(grid.frame.center_of(np.argwhere(matters))))

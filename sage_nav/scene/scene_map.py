@@ -52,6 +52,11 @@ class SceneMap:
     def meshes(self) -> tuple[SourceMesh, ...]:
         return self.read_meshes() if self.read_meshes else ()
 
+    def floor_numbers(self) -> list[int]:
+        """Labels may name a floor that has no grid."""
+        labelled = {item.floor for item in self.objects} | {region.floor for region in self.regions}
+        return sorted({0, *range(len(self.floors)), *labelled})
+
     def ground_floor(self) -> FloorGrid:
         """The grid that a robot drives on. Raises BadInput for a map made of labels alone."""
         if not self.floors:

@@ -6,7 +6,10 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Annotated
 
+import numpy as np
+import shapely
 from pydantic import Field
+from shapely.geometry.base import BaseGeometry
 
 from sage_nav.geometry import Array, Pose2D
 from sage_nav.userfiles import StrictModel
@@ -14,6 +17,8 @@ from sage_nav.userfiles import StrictModel
 Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]  # wide enough for UTM
 Point2 = tuple[Coordinate, Coordinate]
 Point3 = tuple[Coordinate, Coordinate, Coordinate]
+
+_SURE_ENOUGH = 0.35  # a weaker label is a guess at a fragment; the object can still be asked for
 
 
 class SceneObject(StrictModel):
@@ -30,10 +35,14 @@ class SceneObject(StrictModel):
     confidence: float | None = None  # of a label found from pixels; None where a person or a world gave it
     names: tuple[str, ...] = ()  # what people call this very one, such as "Sam's desk"
 
+    @property
+    def is_sure(self) -> bool:
+        return self.confidence is None or self.confidence >= _SURE_ENOUGH
+
     def outline(self) -> Array:
         """[K, 2] corners of the footprint."""
         if self.footprint:
-            return Pose2D(0.0, 0.0).apply(self.footprint)
+            return np.array(self.footprint)
         x, y = self.size[0] / 2, self.size[1] / 2
         return Pose2D(self.center[0], self.center[1], self.yaw).apply([(-x, -y), (x, -y), (x, y), (-x, y)])
 
@@ -45,6 +54,17 @@ class Region(StrictModel):
     floor: int = 0
     names: tuple[str, ...] = ()
     zones: tuple[Region, ...] = ()  # the parts of an open-plan room, by what they are used for
+
+
+def shape_of(thing: SceneObject | Region) -> BaseGeometry:
+    """What a thing covers of the floor."""
+    if isinstance(thing, Region):
+        return shapely.make_valid(shapely.Polygon(thing.polygon))
+    return shapely.MultiPoint(thing.outline()).convex_hull
+
+
+def with_zones(regions: Iterable[Region]) -> list[Region]:
+    return [part for region in regions for part in (region, *region.zones)]
 
 
 def new_ids(labels: Iterable[str], taken: Iterable[str] = ()) -> list[str]:

@@ -11,12 +11,12 @@ import shapely
 from PIL import Image
 
 from sage_nav.errors import BadInput
-from sage_nav.geometry import Array
+from sage_nav.geometry.grid import runs_of
 from sage_nav.robots import load_robot
 from sage_nav.scene.floor_grid import FREE, OCCUPIED, UNSEEN
 from sage_nav.scene.picture import draw_map
 from sage_nav.scene.scene_map import SceneMap
-from sage_nav.scene.things import SceneObject
+from sage_nav.scene.things import SceneObject, shape_of
 
 
 def semantic_map(scene: SceneMap, floor: int = 0) -> dict[str, Any]:
@@ -39,7 +39,9 @@ def semantic_map(scene: SceneMap, floor: int = 0) -> dict[str, Any]:
         cells = grid.cells(load_robot())
         areas = {"walls": grid.wall, "obstacles": (cells == OCCUPIED) & ~grid.wall}
         areas |= {"free": cells == FREE, "unseen": cells == UNSEEN}
-        content |= {"grid": grid.frame._asdict()} | {name: _runs(mask) for name, mask in areas.items()}
+        content |= {"grid": grid.frame._asdict()} | {
+            name: runs_of(mask).tolist() for name, mask in areas.items()
+        }
     return content
 
 
@@ -56,14 +58,12 @@ def label_color(label: str) -> tuple[int, int, int]:
 
 
 def _check_floor(scene: SceneMap, floor: int) -> None:
-    floors = {0, *range(len(scene.floors)), *(item.floor for item in scene.objects)}
-    floors |= {region.floor for region in scene.regions}
-    if floor not in floors:
-        raise BadInput(f"this map has no floor {floor}; its floors are {sorted(floors)}")
+    if floor not in (floors := scene.floor_numbers()):
+        raise BadInput(f"this map has no floor {floor}; its floors are {floors}")
 
 
 def _entry(item: SceneObject) -> dict[str, Any]:
-    hull = shapely.MultiPoint(item.outline()).convex_hull
+    hull = shape_of(item)
     corners = shapely.geometry.polygon.orient(hull).exterior.coords[:-1] if hull.area else hull.coords
     return item.model_dump(mode="json", include={"id", "label", "attributes", "region", "center"}) | {
         "footprint": np.round(corners, 3).tolist(),
@@ -71,9 +71,3 @@ def _entry(item: SceneObject) -> dict[str, Any]:
         "z_range": np.round(item.center[2] + np.array([-0.5, 0.5]) * item.size[2], 3).tolist(),
         "area_m2": round(hull.area, 4),
     }
-
-
-def _runs(mask: Array) -> list[list[int]]:
-    """Rows of: a row of the grid, the first column of a run, and the column after its last."""
-    edges = np.argwhere(np.diff(mask, axis=1, prepend=False, append=False))
-    return np.column_stack([edges[::2], edges[1::2, 1]]).tolist()

@@ -88,3 +88,18 @@ def test_broken_notes_are_an_error_and_are_not_written_over(tmp_path, content):
     with pytest.raises(BadInput, match=r"notes\.json"):
         Notebook.of(tmp_path, SCENE).update(lambda notes: notes.with_name(SAMS))
     assert (tmp_path / "notes.json").read_text() == content
+
+
+def test_names_cost_no_more_on_a_large_map_than_one_look_at_each_thing(monkeypatch):
+    scene = SceneMap(tuple(desk(f"desk_{n}", 3 * n) for n in range(300)))
+    notes = Notes(names=[Name.for_thing(f"desk {n}", scene.objects[n], scene) for n in range(0, 300, 10)])
+    outlined, outline = [], SceneObject.outline
+    monkeypatch.setattr(SceneObject, "outline", lambda item: outlined.append(item) or outline(item))
+    named = [item.id for item in notes.named(scene).objects if item.names]
+    assert named == [f"desk_{n}" for n in range(0, 300, 10)] and len(outlined) < 2 * 300
+
+
+def test_the_only_one_of_its_label_keeps_its_name_wherever_it_goes():
+    name = Name.for_thing("Sam's desk", SCENE.objects[0], SceneMap(SCENE.objects[:1]))
+    assert bearers(Notes(names=[name]), SceneMap((desk("desk_7", 30),))) == ["desk_7"]
+    assert bearers(Notes(names=[name]), SceneMap((desk("desk_7", 30), desk("desk_8", 40)))) == []

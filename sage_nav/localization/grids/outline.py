@@ -6,8 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
-from scipy.spatial import KDTree
+import scipy
 
 from sage_nav.geometry import Array, GridFrame
 from sage_nav.localization.surface_field import stops_beams
@@ -39,7 +38,7 @@ class Outline:
         """[rows, cols] masks. `claims` are the faces that the other grid cannot have seen as empty."""
         self._frame, self._empty = frame, empty
         self.faces, self.claims = _points(frame, faces, SPACING_M), _points(frame, claims, SPACING_M)
-        self.tree = KDTree(self.faces)
+        self.tree = scipy.spatial.KDTree(self.faces)
         self.empty_m2 = float(empty.sum()) * frame.resolution_m**2
         stride = max(round(0.2 / frame.resolution_m), 1)
         self.floor = frame.center_of(np.argwhere(empty[::stride, ::stride]) * stride)
@@ -55,7 +54,7 @@ class Outline:
     def of_theirs(cls, grid: Occupancy) -> Outline:
         free = (grid.cells >= 0) & (grid.cells <= _MOST_FREE)
         # A map made by SLAM often has a cell of unknown between free and occupied.
-        faces = _rim(grid.cells >= _LEAST_OCCUPIED, ndimage.binary_dilation(free))
+        faces = _rim(grid.cells >= _LEAST_OCCUPIED, scipy.ndimage.binary_dilation(free))
         return cls(grid.frame, faces, faces, free)
 
     @classmethod
@@ -88,7 +87,7 @@ class Outline:
 
 
 def _rim(solid: Array, outside: Array) -> Array:
-    return solid & ndimage.binary_dilation(outside)
+    return solid & scipy.ndimage.binary_dilation(outside)
 
 
 def _points(frame: GridFrame, mask: Array, spacing_m: float) -> Array:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from scipy import fft, ndimage
+import scipy
 
 from sage_nav.geometry import Array, GridFrame, Pose2D, wrap_angle
 from sage_nav.localization.grids.outline import Outline
@@ -28,14 +28,14 @@ def rough_fits(a: Outline, b: Outline, count: int) -> list[Pose2D]:
     left, bottom = center - (reach + 0.5) * cell_m
     b_frame = GridFrame(left, bottom, cell_m, 2 * reach + 1, 2 * reach + 1)
     a_frame = GridFrame.covering(a.faces, cell_m, margin_m=2 * cell_m)
-    size = [fft.next_fast_len(side + 2 * reach, real=True) for side in a_frame.shape]
-    a_spectra, b_layers = fft.rfft2(_layers(a, a_frame), size), _layers(b, b_frame)[::-1]
+    size = [scipy.fft.next_fast_len(side + 2 * reach, real=True) for side in a_frame.shape]
+    a_spectra, b_layers = scipy.fft.rfft2(_layers(a, a_frame), size), _layers(b, b_frame)[::-1]
 
     peaks = []
     for yaw in np.linspace(-math.pi, math.pi, 4 * math.ceil(1.25 * reach), endpoint=False).tolist():
         # Half a turn more makes the convolution a correlation.
-        b_spectra = fft.rfft2([_turned(layer, yaw + math.pi) for layer in b_layers], size)
-        for score, cell in _peaks(fft.irfft2((a_spectra * b_spectra).sum(axis=0), size)):
+        b_spectra = scipy.fft.rfft2([_turned(layer, yaw + math.pi) for layer in b_layers], size)
+        for score, cell in _peaks(scipy.fft.irfft2((a_spectra * b_spectra).sum(axis=0), size)):
             x, y = a_frame.center_of(cell - reach).tolist()
             peaks.append((score, Pose2D(x, y, yaw)))
     places = _distinct([place for _, place in sorted(peaks, reverse=True)], cell_m, reach, count)
@@ -63,7 +63,7 @@ def _turned(image: Array, yaw: float) -> Array:
     """Anticlockwise in the map's axes, about its middle."""
     cos, sin, middle = math.cos(yaw), math.sin(yaw), (np.array(image.shape) - 1) / 2
     back = np.array([[cos, -sin], [sin, cos]])
-    return ndimage.affine_transform(image, back, middle - back @ middle, order=1)
+    return scipy.ndimage.affine_transform(image, back, middle - back @ middle, order=1)
 
 
 def _peaks(scores: Array) -> list[tuple[float, Array]]:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sage_nav.geometry import Array
+from sage_nav.geometry.poses import Array
 
 
 def beam_angles(beams: int) -> Array:
