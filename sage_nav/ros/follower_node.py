@@ -12,8 +12,7 @@ from geometry_msgs.msg import Twist
 from nav2_msgs.action import FollowPath
 from pydantic import Field
 
-from sage_nav.geometry import Array, Pose2D, arc_lengths
-from sage_nav.localization import Scan
+from sage_nav.geometry import Array, Pose2D, Scan, arc_lengths
 from sage_nav.navigator import FollowState, PurePursuit
 from sage_nav.robots import load_robot
 from sage_nav.ros import messages, qos, topics

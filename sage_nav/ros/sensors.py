@@ -9,8 +9,7 @@ from sensor_msgs.msg import CameraInfo, Image, LaserScan, PointCloud2, PointFiel
 from std_msgs.msg import Header
 
 from sage_nav.errors import BadInput
-from sage_nav.geometry import Array, Intrinsics, transform_points
-from sage_nav.localization import Scan
+from sage_nav.geometry import Array, Intrinsics, Scan, transform_points
 
 
 def read_scan(message: LaserScan, base_from_scanner: Array, stamp_s: float) -> Scan:

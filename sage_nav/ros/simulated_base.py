@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import TYPE_CHECKING
 
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist
 from nav_msgs.msg import Odometry
@@ -15,7 +16,9 @@ from sage_nav.robots import RobotProfile, load_robot
 from sage_nav.ros import messages, qos, topics
 from sage_nav.ros.node import MAP_FRAME, MapParameters, SageNode
 from sage_nav.ros.transforms import Transforms
-from sage_nav.scene import SceneMap
+
+if TYPE_CHECKING:
+    from sage_nav.scene import SceneMap
 
 _COMMAND_TIMEOUT_S = 0.3
 _HINT_S = 1.0  # between hints: each starts the localizer's confirmation anew

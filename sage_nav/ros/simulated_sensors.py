@@ -8,8 +8,7 @@ from sensor_msgs.msg import CameraInfo, Image, LaserScan, PointCloud2
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
-from sage_nav.geometry import Array, Intrinsics, Pose2D
-from sage_nav.localization import Scan
+from sage_nav.geometry import Array, Intrinsics, Pose2D, Scan
 from sage_nav.robots import RobotProfile
 from sage_nav.ros import messages, qos, sensors, topics
 from sage_nav.ros.node import SageNode

@@ -11,6 +11,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
+import numpy as np
 from pydantic import Field
 from std_msgs.msg import String
 
@@ -100,7 +101,7 @@ class SpeechNode(SageNode):
         parameters = self._parameters
         package, _, name = parameters.audio_type.split("/")
         message_type = messages.installed_type(package, name)
-        if not (message_type and isinstance(getattr(message_type(), "data", None), array)):
+        if not (message_type and isinstance(getattr(message_type(), "data", None), array | np.ndarray)):
             raise BadInput(
                 f"audio_type: {parameters.audio_type} is no installed message with an array `data`"
             )

@@ -15,11 +15,9 @@ from sage_nav.geometry import Array, Pose2D
 from sage_nav.grounding import Candidate
 from sage_nav.navigator.legs import Thing
 from sage_nav.robots import RobotProfile
-from sage_nav.scene import SceneObject
+from sage_nav.scene import SceneObject, with_zones
 from sage_nav.scene.backdrop import grid_from_above, under_the_cut, walls_from_above
 from sage_nav.scene.canvas import Color
-from sage_nav.scene.notes import with_zones
-from sage_nav.scene.picture import is_sure
 from sage_nav.viewer import shapes
 
 LAYERS = {"Gaussians": True, "Objects": True, "Labels": True, "Regions": True, "Graph": False, "Grid": False}
@@ -106,7 +104,9 @@ class Drawing:
         self._view.add_point_cloud("/map/glow/points", points, colors, point_size=0.03, precision="float32")
 
     def _draw_things(self) -> None:
-        sure = sorted(filter(is_sure, self._objects), key=lambda item: -math.hypot(*item.size))
+        sure = sorted(
+            (item for item in self._objects if item.is_sure), key=lambda item: -math.hypot(*item.size)
+        )
         self._outline("/map/Objects/boxes", sure, _GREY, 1)
         self._outline("/map/Regions/edges", self._regions, _BLUE, 3)
         # A node's name is a path, so nothing that a person wrote goes into one.

@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 
 from sage_nav.geometry import Array, Pose2D
 from sage_nav.navigator.legs import Thing
-from sage_nav.scene import Region, SceneObject
-from sage_nav.scene.notes import shape_of
+from sage_nav.scene import Region, SceneObject, shape_of
 
 _LEAST_SIDE_M = 0.15  # so that a thing that is only a point can be seen and clicked
 _LIFT_M = 0.07  # clear of the floor's own Gaussians, and of the grid

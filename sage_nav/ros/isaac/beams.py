@@ -7,8 +7,7 @@ import math
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from sage_nav.geometry import Array, Intrinsics
-from sage_nav.localization import beam_angles
+from sage_nav.geometry import Array, Intrinsics, beam_angles
 from sage_nav.robots import CameraMount, LidarMount, RobotProfile
 
 SWEEP_S = 0.1

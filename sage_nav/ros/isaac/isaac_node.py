@@ -12,8 +12,7 @@ from pydantic import Field
 from sensor_msgs.msg import LaserScan
 
 from sage_nav.errors import BadInput, SageNavError
-from sage_nav.geometry import Pose2D
-from sage_nav.localization import Scan, beam_angles
+from sage_nav.geometry import Pose2D, Scan, beam_angles
 from sage_nav.robots import RobotProfile, load_robot
 from sage_nav.ros import messages, qos, topics
 from sage_nav.ros.isaac import process

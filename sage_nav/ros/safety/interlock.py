@@ -10,7 +10,7 @@ from pydantic import Field
 from rclpy.task import Future
 from std_srvs.srv import Trigger
 
-from sage_nav.localization import Scan
+from sage_nav.geometry import Scan
 from sage_nav.navigator import Code, Hold
 from sage_nav.robots import RobotProfile, ScannerMount
 from sage_nav.ros import topics

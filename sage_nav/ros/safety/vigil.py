@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from rclpy.subscription import Subscription
 
-from sage_nav.localization import Scan
+from sage_nav.geometry import Scan
 from sage_nav.navigator import Code, Hold
 from sage_nav.robots import RobotProfile
 from sage_nav.ros import qos

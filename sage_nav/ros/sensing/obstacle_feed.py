@@ -9,8 +9,7 @@ from sensor_msgs.msg import CompressedImage, Image, LaserScan, PointCloud2
 
 from sage_nav.capture import decode_cloud, decode_depth
 from sage_nav.errors import BadInput
-from sage_nav.geometry import transform_points
-from sage_nav.localization import Scan
+from sage_nav.geometry import Scan, transform_points
 from sage_nav.robots import RobotProfile
 from sage_nav.robots.flattening import Flattener, on_body
 from sage_nav.ros import sensors

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from sensor_msgs.msg import LaserScan
 
-from sage_nav.localization import Scan
+from sage_nav.geometry import Scan
 from sage_nav.robots import load_robot
 from sage_nav.robots.flattening import evenly_spaced
 from sage_nav.ros import messages, qos, sensors, topics

@@ -12,9 +12,8 @@ from pxr import Kind, Sdf, Tf, Usd, UsdGeom, UsdLux, UsdUtils
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, invert, transform_points
-from sage_nav.scene import Region, SceneMap, SceneObject
+from sage_nav.scene import Region, SceneMap, SceneObject, with_zones
 from sage_nav.scene.assets import map_from_object
-from sage_nav.scene.notes import with_zones
 from sage_nav.sim.colliders import Body, map_bodies, with_movable
 from sage_nav.twin.usd import physics
 from sage_nav.twin.usd.particle_field import add_particle_field

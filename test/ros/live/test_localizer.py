@@ -10,8 +10,7 @@ from nav_msgs.msg import OccupancyGrid
 from sensor_msgs.msg import CameraInfo, Image, LaserScan
 from tf2_msgs.msg import TFMessage
 
-from sage_nav.geometry import Pose2D
-from sage_nav.localization import Scan, beam_angles
+from sage_nav.geometry import Pose2D, Scan, beam_angles
 from sage_nav.robots import load_robot
 from sage_nav.ros import messages, qos, sensors
 from sage_nav.scene import load_map
