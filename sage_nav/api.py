@@ -14,14 +14,13 @@ from numpy.typing import ArrayLike
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, Intrinsics, Pose2D
-from sage_nav.navigator import Answer, Guide
+from sage_nav.navigator import Answer, Guide, Lookout
 from sage_nav.robots import RobotProfile, load_robot
 from sage_nav.scene import Notebook, load_map
 from sage_nav.settings import Settings, load_settings
 
 if TYPE_CHECKING:
     from sage_nav.localization.visual import Fix, Lost, VisualLocalizer
-    from sage_nav.navigator.lookout import Lookout
     from sage_nav.sim.errand import Drive, SimulatedRobot
     from sage_nav.worlds import World
 
@@ -108,8 +107,6 @@ class Site:
 
     @cached_property
     def _lookout(self) -> Lookout:
-        from sage_nav.navigator.lookout import Lookout
-
         return Lookout(self.scene, self.settings)
 
     def _read_world(self, path: Path) -> World:

@@ -7,19 +7,18 @@ from dataclasses import replace
 from shapely.geometry.base import BaseGeometry
 
 from sage_nav.errors import BadInput
-from sage_nav.geometry import Pose2D, View
+from sage_nav.geometry import Pose2D, Scan, View
 from sage_nav.language import is_stop
 from sage_nav.language.query import check_instruction
-from sage_nav.localization import Scan
 from sage_nav.navigator.answer import Answer, Context
-from sage_nav.navigator.guide import Guide
-from sage_nav.navigator.journey import Journey
-from sage_nav.navigator.lookout import Lookout
-from sage_nav.navigator.mind import Mind
+from sage_nav.navigator.driving.journey import Journey
+from sage_nav.navigator.driving.lookout import Lookout
+from sage_nav.navigator.driving.mind import Mind
+from sage_nav.navigator.driving.senses import Senses
+from sage_nav.navigator.driving.thought import Submit, Thought, at_once
+from sage_nav.navigator.guidance.guide import Guide
 from sage_nav.navigator.protocols import PathFollower, PoseSource
-from sage_nav.navigator.senses import Senses
 from sage_nav.navigator.status import Code, Hold, State, Status
-from sage_nav.navigator.thought import Submit, Thought, at_once
 from sage_nav.scene.notebook import Notebook
 
 QUESTION_S = 60.0  # after this, a reply is no longer taken as one

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from sage_nav.geometry import Pose2D
-from sage_nav.localization import Scan, Tracker
-from sage_nav.navigator.guide import Guide
-from sage_nav.navigator.lookout import Lookout
+from sage_nav.geometry import Pose2D, Scan
+from sage_nav.localization import Tracker
+from sage_nav.navigator.driving.lookout import Lookout
+from sage_nav.navigator.following.pure_pursuit import PurePursuit
+from sage_nav.navigator.guidance.guide import Guide
 from sage_nav.navigator.navigator import Navigator
-from sage_nav.navigator.pure_pursuit import PurePursuit
 from sage_nav.scene import Notebook
 
 

@@ -9,8 +9,7 @@ from itertools import groupby
 
 from sage_nav.language import Description, Step
 from sage_nav.navigator.legs import Leg, Pause, Shift, Visit
-from sage_nav.scene import Region, SceneMap, SceneObject
-from sage_nav.scene.notes import shape_of
+from sage_nav.scene import Region, SceneMap, SceneObject, shape_of
 
 _MAX_CHOICES = 4
 _MAX_ITEMS = 12

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from scipy.spatial import KDTree
+from scipy import ndimage
 
 from sage_nav.errors import Unreachable
 from sage_nav.geometry import Array
@@ -130,7 +130,9 @@ def _distance_to_solid(cells: Array, to_outline_m: Array, space: FreeSpace) -> A
     solid = inside[space.cells[tuple(inside.T)] != FREE]
     if not (space.search.component_of(inside) >= 0).any() or len(solid) < _SOLID_SHARE * len(inside):
         return to_outline_m
-    return KDTree(solid).query(cells)[0] * space.frame.resolution_m
+    corner, is_open = cells.min(axis=0), np.ones(np.ptp(cells, axis=0) + 1, bool)
+    is_open[tuple((solid - corner).T)] = False
+    return ndimage.distance_transform_edt(is_open, space.frame.resolution_m)[tuple((cells - corner).T)]
 
 
 def _cost_of_spots(

@@ -6,7 +6,7 @@ import trimesh
 
 from sage_nav.geometry import GridFrame, Pose2D, View, transform_points
 from sage_nav.navigator import Guide, Lookout
-from sage_nav.navigator.mind import Mind
+from sage_nav.navigator.driving.mind import Mind
 from sage_nav.robots import load_robot
 from sage_nav.scene import FloorGrid, Notebook, SceneMap, SceneObject
 from sage_nav.settings import Settings

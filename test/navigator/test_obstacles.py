@@ -5,7 +5,7 @@ import pytest
 
 from sage_nav.geometry import Pose2D
 from sage_nav.localization import Scan, beam_angles
-from sage_nav.navigator.obstacles import MAX_AGE_S, Obstacles
+from sage_nav.navigator.driving.obstacles import MAX_AGE_S, Obstacles
 from sage_nav.robots import load_robot
 
 POSE, ANGLES = Pose2D(1.0, 2.0), beam_angles(360)

@@ -14,13 +14,13 @@ from sage_nav.grounding import Candidate
 from sage_nav.language import Description, Query, Step
 from sage_nav.navigator import wording
 from sage_nav.navigator.answer import Answer, Context, Refusal
-from sage_nav.navigator.legs import Aim, Leg, Pause, Shift, Spot, Thing, Visit
-from sage_nav.navigator.places import Places
-from sage_nav.navigator.router import Hindrances, Router
+from sage_nav.navigator.guidance.places import Places
+from sage_nav.navigator.guidance.router import Hindrances, Router
+from sage_nav.navigator.keep_outs import area_round
+from sage_nav.navigator.legs import Aim, Leg, Pause, Shift, Spot, Visit
 from sage_nav.navigator.status import Code
 from sage_nav.planning import Building
-from sage_nav.scene import Region
-from sage_nav.scene.notes import Home, shape_of
+from sage_nav.scene.notes import Home
 
 MAX_STEPS = 50
 MAX_MOVE_M = 100.0
@@ -29,7 +29,6 @@ MAX_WAIT_S = 3600.0
 
 _UNSTATED_MOVE_M = 0.5
 _TURN_PART_RAD = math.tau / 3  # a follower turns the short way round
-_BERTH_M = 0.4  # round an object that is to be avoided
 _BEARINGS_RAD = {"forward": 0.0, "left": math.pi / 2, "backward": math.pi, "right": -math.pi / 2}
 
 
@@ -125,11 +124,6 @@ class Errand:
             return Spot("home", self.home.point, self.home.yaw, self.home.floor)
         pose = self.context.home or self.start
         return Spot("home", pose[:2], pose.yaw, self.floor)
-
-
-def area_round(thing: Thing) -> BaseGeometry:
-    """What the robot keeps off, to stay away from a thing."""
-    return shape_of(thing) if isinstance(thing, Region) else shape_of(thing).buffer(_BERTH_M, quad_segs=2)
 
 
 def _check_possible(query: Query) -> None:

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import KDTree
 
-from sage_nav.geometry import Array, Pose2D
-from sage_nav.localization import Scan
+from sage_nav.geometry import Array, Pose2D, Scan
 from sage_nav.robots import RobotProfile
 from sage_nav.scene import FREE, FloorGrid
 
@@ -42,7 +40,8 @@ class Obstacles:
     def blame(self, scan: Scan | None, pose: Pose2D, ahead_xy: Array, now_s: float) -> None:
         """The robot is held up on its way along `ahead_xy` [K, 2]. Mark what does that, seen or not."""
         returns = np.empty((0, 2)) if scan is None else pose.apply(scan.points)
-        culprits = returns[self._distances_m(returns, ahead_xy) < self._robot.swing_radius_m + _TOUCH_M]
+        reach_m = self._robot.swing_radius_m + _TOUCH_M
+        culprits = returns[_gaps_m(returns, ahead_xy, reach_m) < reach_m]
         self._mark(culprits, self._free, now_s - _SETTLE_S, now_s)
         if not self.blocks(ahead_xy, now_s):
             toward = ahead_xy[-1] - pose[:2]
@@ -62,9 +61,9 @@ class Obstacles:
         """Whether a route [K, 2] leads the body onto a mark, or closer to one that it already touches."""
         if not len(self._marks):
             return False
-        points = self.points(now_s)
-        gaps_m, now_m = self._distances_m(points, route_xy), np.linalg.norm(points - route_xy[0], axis=1)
-        return bool((gaps_m < np.minimum(self._robot.radius_m, now_m - 0.01)).any())
+        points, radius_m = self.points(now_s), self._robot.radius_m
+        now_m = np.linalg.norm(points - route_xy[0], axis=1)
+        return bool((_gaps_m(points, route_xy, radius_m) < np.minimum(radius_m, now_m - 0.01)).any())
 
     def forget_before(self, time_s: float) -> bool:
         """Whether there was anything to forget."""
@@ -89,9 +88,13 @@ class Obstacles:
     def _xy(self, marks: Array) -> Array:
         return self._frame.center_of(np.column_stack(np.divmod(marks["cell"], self._frame.cols)))
 
-    @staticmethod
-    def _distances_m(points_xy: Array, route_xy: Array) -> Array:
-        return KDTree(route_xy).query(points_xy)[0] if len(points_xy) else np.empty(0)
+
+def _gaps_m(points_xy: Array, route_xy: Array, reach_m: float) -> Array:
+    """[N] from points [N, 2] to a short route [K, 2]; inf for those that are clearly beyond the reach."""
+    low, high = route_xy.min(axis=0) - reach_m, route_xy.max(axis=0) + reach_m
+    near, gaps_m = ((points_xy >= low) & (points_xy <= high)).all(axis=1), np.full(len(points_xy), np.inf)
+    gaps_m[near] = np.linalg.norm(points_xy[near, None] - route_xy, axis=2).min(axis=1)
+    return gaps_m
 
 
 def _seen_through(points_base: Array, scan: Scan) -> Array:

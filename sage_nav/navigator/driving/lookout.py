@@ -10,8 +10,7 @@ import shapely
 from scipy import ndimage
 
 from sage_nav.geometry import Array, Intrinsics, Pose2D, View, transform_points
-from sage_nav.scene import SceneMap, SceneObject
-from sage_nav.scene.notes import shape_of
+from sage_nav.scene import SceneMap, SceneObject, shape_of
 from sage_nav.settings import Settings
 from sage_nav.splats import Renderer, Rendering, make_renderer
 

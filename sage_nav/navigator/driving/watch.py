@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from enum import Enum, auto
 
-from sage_nav.geometry import Array, Pose2D, wrap_angle
-from sage_nav.navigator.obstacles import Obstacles
-from sage_nav.navigator.progress import PathProgress
+from sage_nav.geometry import Array, Pose2D
+from sage_nav.navigator.driving.obstacles import Obstacles
+from sage_nav.navigator.following.progress import PathProgress
 from sage_nav.navigator.protocols import FollowState
 from sage_nav.navigator.status import Code, Hold
 from sage_nav.robots import RobotProfile
@@ -70,8 +70,7 @@ class Watch:
         return abs(now_s - self._unobstructed_s) >= _OBSTRUCTED_S
 
     def _is_stuck(self, pose: Pose2D, now_s: float) -> bool:
-        last = self._moved_to
-        if math.dist(pose[:2], last[:2]) > _STILL_M or abs(wrap_angle(pose.yaw - last.yaw)) > _STILL_RAD:
+        if not pose.is_near(self._moved_to, _STILL_M, _STILL_RAD):
             self._moved_to, self._moved_s = pose, now_s
         if self.progress.done_m >= self._progressed_m + _PROGRESS_M:
             self._progressed_m, self._progressed_s = self.progress.done_m, now_s

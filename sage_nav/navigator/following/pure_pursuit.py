@@ -6,11 +6,10 @@ import math
 
 import numpy as np
 
-from sage_nav.geometry import Array, Pose2D, arc_lengths, resample, wrap_angle
-from sage_nav.localization import Scan
-from sage_nav.navigator.progress import PathProgress
+from sage_nav.geometry import Array, Pose2D, Scan, arc_lengths, resample, wrap_angle
+from sage_nav.navigator.following.progress import PathProgress
+from sage_nav.navigator.following.sweep import Sweep
 from sage_nav.navigator.protocols import FollowState
-from sage_nav.navigator.sweep import Sweep
 from sage_nav.robots import RobotProfile
 
 SCAN_TIMEOUT_S = 0.5

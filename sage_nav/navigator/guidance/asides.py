@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import shapely
 
 from sage_nav.geometry import Pose2D
@@ -14,12 +15,12 @@ from sage_nav.grounding.glimpsed import is_glimpse
 from sage_nav.language import Aside, Description, Relation
 from sage_nav.navigator import wording
 from sage_nav.navigator.answer import Answer, Lesson, Refusal
-from sage_nav.navigator.errand import area_round
+from sage_nav.navigator.guidance.places import Places
+from sage_nav.navigator.keep_outs import area_round, keep_out_of
 from sage_nav.navigator.legs import Thing
-from sage_nav.navigator.places import Places
 from sage_nav.navigator.status import Code
-from sage_nav.scene import Region, SceneObject
-from sage_nav.scene.notes import MAX_NAME_CHARS, Home, KeepOut, Name, Notes, same_name, shape_of
+from sage_nav.scene import Region, SceneObject, shape_of
+from sage_nav.scene.notes import MAX_NAME_CHARS, Home, KeepOut, Name, Notes, same_name
 
 _HERE_M = 2.0  # "this is ..." means nothing farther off
 _DOORWAY_M = 0.5  # a robot that stands between two rooms counts as in the nearer
@@ -65,7 +66,7 @@ class Asides:
 
     def _what_is_in(self, aside: Aside) -> str:
         holder, scene = self._meant(aside.place, aside.here), self.places.scene
-        inside = Counter(thing.label for thing in scene.objects if _holds(holder, thing))
+        inside = Counter(thing.label for thing in _held_by(holder, scene.objects))
         return wording.contents(holder, inside, scene)
 
     def _where_am_i(self, _: Aside) -> str:
@@ -97,18 +98,8 @@ class Asides:
         return Lesson(lambda notes: notes.but(home=home), "This is my home now.")
 
     def _keep_out(self, aside: Aside) -> Lesson:
-        things, scene = self._all_meant(aside), self.places.scene
-        added = [
-            KeepOut(
-                name=wording.name_of(thing, scene)[:MAX_NAME_CHARS],
-                polygon=thing.polygon
-                if isinstance(thing, Region)
-                else area_round(thing).exterior.coords[:-1],
-                floor=thing.floor,
-                room=thing.label if isinstance(thing, Region) else None,
-            )
-            for thing in things
-        ]
+        scene = self.places.scene
+        added = [keep_out_of(thing, wording.name_of(thing, scene)) for thing in self._all_meant(aside)]
         names = wording.listed([note.name for note in added])
         return Lesson(lambda notes: notes.with_keep_outs(added), f"I will stay away from {names}.")
 
@@ -168,15 +159,23 @@ class Asides:
         return self.pose
 
 
-def _holds(holder: Thing, thing: SceneObject) -> bool:
-    """Whether the thing is in a room or a zone, or in or on another thing."""
-    if thing is holder or thing.floor != holder.floor:
-        return False
-    is_over = shape_of(holder).covers(shapely.Point(thing.center[:2]))
-    if isinstance(holder, Region):
-        return thing.region == holder.id or is_over
-    low_z, high_z = (holder.center[2] + side * holder.size[2] / 2 for side in (-1, 1))
-    return is_over and low_z + _ON_TOP_M < thing.center[2] - thing.size[2] / 2 < high_z + _ON_TOP_M
+def _held_by(holder: Thing, objects: Iterable[SceneObject]) -> Iterator[SceneObject]:
+    """Those that are in a room or a zone, or in or on another thing."""
+    others = [thing for thing in objects if thing is not holder and thing.floor == holder.floor]
+    centers = np.reshape([thing.center[:2] for thing in others], (-1, 2))
+    for thing, is_over in zip(others, shapely.intersects_xy(shape_of(holder), centers), strict=True):
+        if isinstance(holder, Region):
+            is_held = is_over or thing.region == holder.id
+        else:
+            is_held = (
+                is_over and _ON_TOP_M < _bottom_z(thing) - _bottom_z(holder) < holder.size[2] + _ON_TOP_M
+            )
+        if is_held:
+            yield thing
+
+
+def _bottom_z(thing: SceneObject) -> float:
+    return thing.center[2] - thing.size[2] / 2
 
 
 def _is_lifted(note: KeepOut, area: shapely.Geometry, allowed: Thing) -> bool:

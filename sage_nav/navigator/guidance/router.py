@@ -15,8 +15,7 @@ from sage_nav.geometry import Array, Pose2D, path_length
 from sage_nav.navigator import wording
 from sage_nav.navigator.legs import Aim, Leg, Pause, Shift, Spot, Thing, Visit
 from sage_nav.planning import Barriers, Building, Planner, Target
-from sage_nav.scene import Region
-from sage_nav.scene.notes import shape_of
+from sage_nav.scene import Region, shape_of
 
 _BESIDE_M = 1.0  # a path ends about this far short of its target
 _INSIDE_SHARE = 0.95

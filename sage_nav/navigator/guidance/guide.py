@@ -14,11 +14,11 @@ from sage_nav.language import Description, Query, make_parser
 from sage_nav.language.builtin import BuiltinParser
 from sage_nav.navigator import wording
 from sage_nav.navigator.answer import Answer, Context, Refusal
-from sage_nav.navigator.asides import Asides
-from sage_nav.navigator.errand import Errand
+from sage_nav.navigator.guidance.asides import Asides
+from sage_nav.navigator.guidance.errand import Errand
+from sage_nav.navigator.guidance.places import Places
+from sage_nav.navigator.guidance.router import Hindrances, Router
 from sage_nav.navigator.legs import Leg, Spot, Thing, Visit
-from sage_nav.navigator.places import Places
-from sage_nav.navigator.router import Hindrances, Router
 from sage_nav.navigator.status import Code
 from sage_nav.planning import Building, Planner
 from sage_nav.robots import RobotProfile

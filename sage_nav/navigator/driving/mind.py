@@ -9,7 +9,7 @@ from dataclasses import replace
 from sage_nav.errors import BadStart, SageNavError
 from sage_nav.geometry import Pose2D
 from sage_nav.navigator.answer import Answer, Context
-from sage_nav.navigator.guide import Guide
+from sage_nav.navigator.guidance.guide import Guide
 from sage_nav.navigator.status import Code
 from sage_nav.scene.notebook import Notebook
 

@@ -7,8 +7,7 @@ import math
 import numpy as np
 import shapely
 
-from sage_nav.geometry import Array, arc_lengths, resample
-from sage_nav.localization import Scan
+from sage_nav.geometry import Array, Scan, arc_lengths, resample
 from sage_nav.robots import RobotProfile
 
 _SIDE_GAP_M = 0.01

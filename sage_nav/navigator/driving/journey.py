@@ -10,14 +10,14 @@ import shapely
 
 from sage_nav.geometry import Array, Pose2D, path_length
 from sage_nav.navigator.answer import Answer
+from sage_nav.navigator.driving.lookout import Lookout, Presence
+from sage_nav.navigator.driving.mind import Mind
+from sage_nav.navigator.driving.senses import Senses
+from sage_nav.navigator.driving.thought import Submit, Thought
+from sage_nav.navigator.driving.watch import Event, Watch
 from sage_nav.navigator.legs import Leg, Pause, Shift, Thing, Visit
-from sage_nav.navigator.lookout import Lookout, Presence
-from sage_nav.navigator.mind import Mind
 from sage_nav.navigator.protocols import FollowState, PathFollower
-from sage_nav.navigator.senses import Senses
 from sage_nav.navigator.status import Code, Hold
-from sage_nav.navigator.thought import Submit, Thought
-from sage_nav.navigator.watch import Event, Watch
 from sage_nav.navigator.wording import capital
 from sage_nav.scene import SceneObject
 

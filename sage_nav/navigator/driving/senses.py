@@ -9,10 +9,9 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from sage_nav.geometry import Pose2D, View, wrap_angle
-from sage_nav.localization import Scan
-from sage_nav.navigator.guide import Guide
-from sage_nav.navigator.obstacles import Obstacles
+from sage_nav.geometry import Pose2D, Scan, View, wrap_angle
+from sage_nav.navigator.driving.obstacles import Obstacles
+from sage_nav.navigator.guidance.guide import Guide
 from sage_nav.navigator.protocols import PoseSource
 
 _HISTORY = 20

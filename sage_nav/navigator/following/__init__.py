@@ -1,0 +1,1 @@
+"""A path to velocities, where Nav2 is not used. Start at `pure_pursuit`."""
