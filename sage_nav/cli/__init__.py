@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import sys
+import threading
 from collections.abc import Sequence
 
 import typer
@@ -26,6 +27,8 @@ from sage_nav.cli import (
 )
 from sage_nav.cli.output import log_to_stderr, show_failure
 from sage_nav.errors import BadInput
+
+_SHORT_S = 3.0
 
 app = typer.Typer(
     help="Language-driven robot navigation on semantic 3D Gaussian maps. Start with: sage-nav demo",
@@ -69,7 +72,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def program() -> int:
     """`main` as a whole process. Looking for garbage would take a third of a short command's time."""
+    gc.disable()
     gc.set_threshold(50_000)
+    later = threading.Timer(_SHORT_S, gc.enable)
+    later.daemon = True
+    later.start()
     exit_status = main()
-    gc.freeze()
+    gc.freeze()  # spares the last collection
     return exit_status

@@ -30,13 +30,14 @@ def doctor(
 
     def work() -> Fields:
         from sage_nav.robots import load_robot
+        from sage_nav.ros.bringup import read_namespace
         from sage_nav.ros.doctor import examine
         from sage_nav.scene import load_map
 
         if not 1 <= seconds <= _MAX_SECONDS:
             raise BadInput(f"--seconds must be from 1 to {_MAX_SECONDS}, not {seconds:g}")
         profile, map_id = load_robot(robot), load_map(map_name).map_id if map_name else None
-        findings = examine(profile, map_id, options.read_namespace(namespace), seconds)
+        findings = examine(profile, map_id, read_namespace(namespace), seconds)
         return {
             "status": "unhealthy" if any(each.level == "error" for each in findings) else "ok",
             "robot": profile.name,

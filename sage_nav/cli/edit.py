@@ -11,6 +11,7 @@ from typer import Option
 from sage_nav.cli import options
 from sage_nav.cli.output import Fields, answer
 from sage_nav.cli.saving import saved_lines
+from sage_nav.errors import BadInput
 
 _Many = list[str] | None
 
@@ -48,11 +49,32 @@ def edit(
         from sage_nav.cli.editing import EditRequest, edit_map
         from sage_nav.settings import load_settings
 
-        lists = (given or [] for given in (rename, merge, delete, add, door, keep_out, allow))
-        request = EditRequest._make((*lists, align_to, relabel, floor))
+        request = EditRequest(
+            rename=[_pair(text, "--rename THING=LABEL") for text in rename or ()],
+            merge=[[name.strip() for name in text.split(",") if name.strip()] for text in merge or ()],
+            delete=[text.strip() for text in delete or ()],
+            add=[_pair(text, "--add LABEL=PLACE") for text in add or ()],
+            door=[_pair(text, "--door ID=STATE") for text in door or ()],
+            keep_out=[
+                _pair(text, "--keep-out NAME=AREA") if "=" in text else text.strip()
+                for text in keep_out or ()
+            ],
+            allow=allow or (),
+            align_to=align_to,
+            relabel=relabel,
+            floor=floor,
+        )
         return edit_map(map_name, request, load_settings(settings_file), output, compress)
 
     return answer(work, _edit_lines, as_json)
+
+
+def _pair(text: str, usage: str) -> tuple[str, str]:
+    """The two sides of "a=b"."""
+    left, _, right = text.partition("=")
+    if not (left.strip() and right.strip()):
+        raise BadInput(f"write {usage}, not {text!r:.60}")
+    return left.strip(), right.strip()
 
 
 def _edit_lines(fields: Fields) -> Iterator[str]:

@@ -12,26 +12,30 @@ from typing import NamedTuple, get_args
 import shapely
 
 from sage_nav.cli.output import Fields
-from sage_nav.cli.places import read_label, read_place, split_pair
+from sage_nav.cli.places import read_label, read_place
 from sage_nav.cli.saving import save_revision
 from sage_nav.errors import BadInput
 from sage_nav.mapping.changes.aligning import fit_to_nav2_map, moved_map
 from sage_nav.mapping.changes.editing import Editor
 from sage_nav.mapping.changes.heirs import followed
-from sage_nav.navigator.errand import area_round
-from sage_nav.scene import Door, Edit, Notes, Region, Revision, SceneMap
+from sage_nav.navigator.keep_outs import keep_out_of
+from sage_nav.scene import Door, Edit, Notes, Revision, SceneMap
 from sage_nav.scene.notes import KeepOut, same_name
 from sage_nav.scene.passages import DoorState
 from sage_nav.settings import Settings
 
+_MOST_FLOORS = 200  # of a map that has no grids to count
+
 
 class EditRequest(NamedTuple):
-    rename: Sequence[str] = ()
-    merge: Sequence[str] = ()
+    """Things are ids, or labels that one thing has. Places are as `read_place` takes them."""
+
+    rename: Sequence[tuple[str, str]] = ()  # thing, label
+    merge: Sequence[Sequence[str]] = ()
     delete: Sequence[str] = ()
-    add: Sequence[str] = ()
-    door: Sequence[str] = ()
-    keep_out: Sequence[str] = ()
+    add: Sequence[tuple[str, str]] = ()  # label, place
+    door: Sequence[tuple[str, str]] = ()  # id, state
+    keep_out: Sequence[str | tuple[str, str]] = ()  # a thing; or a name and an area
     allow: Sequence[str] = ()
     align_to: Path | None = None
     relabel: bool = False
@@ -41,30 +45,21 @@ class EditRequest(NamedTuple):
 def edit_map(
     map_name: str, request: EditRequest, settings: Settings, output: Path | None, compress: bool
 ) -> Fields:
-    if not any(request[:-1]):
+    if request == EditRequest(floor=request.floor):
         raise BadInput("say what to change; see sage-nav edit --help")
     revision = Revision(map_name, output)
     old = revision.scene
-    if request.floor not in range(len(old.floors) or 200):
+    if request.floor not in range(len(old.floors) or _MOST_FLOORS):
         raise BadInput(f"this map has no floor {request.floor}")
     editor = _with_changes(old, request)
-    barred = [_keep_out(text, editor, old, request.floor) for text in request.keep_out]
-    _allowing(revision.notes, request.allow)
+    barred = [_keep_out(what, editor, old, request.floor) for what in request.keep_out]
+    _allowing(revision.notes, request.allow)  # refuses an unknown name before the slow steps
     edited, changes = editor.finish(), [_in_words(edit) for edit in editor.edits]
     if request.relabel:
-        from sage_nav.mapping.things.relabelling import relabel
-
-        before, edited = edited, replace(relabel(edited, settings), map_id=uuid.uuid4().hex)
-        pairs = zip(before.objects, edited.objects, strict=True)
-        changes += [_in_words(Edit(before=(a,), after=(b,))) for a, b in pairs if a.label != b.label]
-    new, alignment = edited, {}
+        edited = _relabelled(edited, settings, changes)
+    new, alignment = edited, Fields()
     if request.align_to:
-        grid = edited.floors[request.floor] if edited.floors else edited.ground_floor()
-        x, y, yaw = new_from_old = fit_to_nav2_map(grid, request.align_to)
-        new, alignment = moved_map(edited, new_from_old), {"new_from_old": list(new_from_old)}
-        changes.append(
-            f"Turned the map by {math.degrees(yaw):.1f} degrees and shifted it by {x:.2f},{y:.2f} m."
-        )
+        new, alignment = _aligned(edited, request.align_to, request.floor, changes)
 
     def revised(notes: Notes) -> Notes:
         notes = _allowing(followed(notes, old, edited, editor.heirs), request.allow).with_keep_outs(barred)
@@ -75,18 +70,15 @@ def edit_map(
 
 def _with_changes(scene: SceneMap, request: EditRequest) -> Editor:
     editor = Editor(scene)
-    for text in request.merge:
-        editor.merge([name.strip() for name in text.split(",") if name.strip()])
-    for name in request.delete:
-        editor.delete(name.strip())
-    for text in request.rename:
-        name, label = split_pair(text, "--rename THING=LABEL")
-        editor.rename(name, read_label(label))
-    for text in request.add:
-        label, place = split_pair(text, "--add LABEL=PLACE")
+    for things in request.merge:
+        editor.merge(things)
+    for thing in request.delete:
+        editor.delete(thing)
+    for thing, label in request.rename:
+        editor.rename(thing, read_label(label))
+    for label, place in request.add:
         editor.add(read_label(label), read_place(place, scene, request.floor), request.floor)
-    for text in request.door:
-        name, typed = split_pair(text, "--door ID=STATE")
+    for name, typed in request.door:
         state = next((state for state in get_args(DoorState) if same_name(state, typed)), None)
         if state is None:
             raise BadInput(f"a door is {', '.join(get_args(DoorState))}, not {typed!r:.60}")
@@ -94,19 +86,33 @@ def _with_changes(scene: SceneMap, request: EditRequest) -> Editor:
     return editor
 
 
-def _keep_out(text: str, editor: Editor, scene: SceneMap, floor: int) -> KeepOut:
-    if "=" in text:
-        name, typed = split_pair(text, "--keep-out NAME=AREA")
+def _relabelled(scene: SceneMap, settings: Settings, changes: list[str]) -> SceneMap:
+    from sage_nav.mapping.things.relabelling import relabel
+
+    new = replace(relabel(scene, settings), map_id=uuid.uuid4().hex)
+    pairs = zip(scene.objects, new.objects, strict=True)
+    changes += [_in_words(Edit(before=(a,), after=(b,))) for a, b in pairs if a.label != b.label]
+    return new
+
+
+def _aligned(scene: SceneMap, nav2_map: Path, floor: int, changes: list[str]) -> tuple[SceneMap, Fields]:
+    grid = scene.floors[floor] if scene.floors else scene.ground_floor()
+    x, y, yaw = new_from_old = fit_to_nav2_map(grid, nav2_map)
+    changes.append(f"Turned the map by {math.degrees(yaw):.1f} degrees and shifted it by {x:.2f},{y:.2f} m.")
+    return moved_map(scene, new_from_old), {"new_from_old": list(new_from_old)}
+
+
+def _keep_out(what: str | tuple[str, str], editor: Editor, scene: SceneMap, floor: int) -> KeepOut:
+    if isinstance(what, tuple):
+        name, typed = what
         area = read_place(typed, scene, floor)
         if not isinstance(area, shapely.Polygon):
             raise BadInput(f"a keep-out is an area: give two or more corners, not {typed!r}")
         return KeepOut(name=read_label(name), polygon=area.exterior.coords[:-1], floor=floor)
-    thing = editor.find(text.strip())
+    thing = editor.find(what)
     if isinstance(thing, Door):
         raise BadInput(f"to keep out of a doorway, close it: --door {thing.id}=closed")
-    if isinstance(thing, Region):
-        return KeepOut(name=thing.id, polygon=thing.polygon, floor=thing.floor, room=thing.label)
-    return KeepOut(name=thing.id, polygon=area_round(thing).exterior.coords[:-1], floor=thing.floor)
+    return keep_out_of(thing, thing.id)
 
 
 def _allowing(notes: Notes, names: Sequence[str]) -> Notes:

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
-
-from sage_nav.errors import BadInput
 
 DEFAULT_ROBOT = "diff_drive"
 _POSE = "X,Y[,YAW]"
@@ -48,9 +45,3 @@ SettingsFile = Annotated[
     Path | None,
     Option("--settings", metavar="FILE", help="A YAML settings file; by default $SAGE_NAV_SETTINGS."),
 ]
-
-
-def read_namespace(text: str) -> str:
-    if not re.fullmatch(r"([A-Za-z_]\w*(/|$))*", text.strip("/"), re.ASCII):
-        raise BadInput(f"--namespace {text} may hold only letters, digits, _ and /")
-    return text.strip("/")

@@ -31,7 +31,7 @@ def render(
 
     def work() -> Fields:
         from sage_nav.cli.requests import RenderRequest, read_request
-        from sage_nav.cli.views import RobotView
+        from sage_nav.cli.robot_view import RobotView
         from sage_nav.errors import BadInput
         from sage_nav.scene import load_map
         from sage_nav.settings import load_settings

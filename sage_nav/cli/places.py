@@ -14,14 +14,6 @@ from sage_nav.scene import SceneMap
 _LONGEST_NAME, _FARTHEST_M = 200, 1e7
 
 
-def split_pair(text: str, usage: str) -> tuple[str, str]:
-    """The two sides of "a=b"."""
-    left, _, right = text.partition("=")
-    if not (left.strip() and right.strip()):
-        raise BadInput(f"write {usage}, not {text!r:.60}")
-    return left.strip(), right.strip()
-
-
 def read_label(text: str) -> str:
     label = " ".join(text.split())
     if len(label) > _LONGEST_NAME or not label.isprintable() or not any(map(str.isalnum, label)):

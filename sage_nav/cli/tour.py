@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from sage_nav.cli.answers import drive_fields
 from sage_nav.cli.output import Fields
-from sage_nav.cli.views import RobotView
+from sage_nav.cli.robot_view import RobotView
 from sage_nav.geometry import Pose2D
 from sage_nav.mapping.progress import Progress, tracked
 from sage_nav.navigator import Guide

@@ -56,7 +56,7 @@ def view(
         if ros and output:
             raise BadInput("with -o, keep-outs would go to a copy that the live robot does not read")
         site = Site(map_name, robot, load_settings(settings_file))
-        shown = _live(site, options.read_namespace(namespace)) if ros else _simulated(site, start)
+        shown = _live(site, namespace) if ros else _simulated(site, start)
         workshop = MapWorkshop(map_name, output, site)
         if host not in (_LOOPBACK, "localhost", "::1"):
             _log.warning(
@@ -82,13 +82,15 @@ def _simulated(site: Site, start: str | None) -> Robot:
 
 
 def _live(site: Site, namespace: str) -> Robot:
+    from sage_nav.ros.bringup import read_namespace
+
     try:
         from sage_nav.ros.remote import RemoteRobot
     except ImportError as error:
         raise MissingDependency(
             f"--ros needs ROS 2 and this package's workspace sourced ({error})"
         ) from error
-    return RemoteRobot(site.robot, namespace)
+    return RemoteRobot(site.robot, read_namespace(namespace))
 
 
 def _view_lines(fields: Fields) -> Iterator[str]:

@@ -25,17 +25,17 @@ class MapWorkshop:
         self._name, self._output, self._robot, self._settings = map_name, output, site.robot, site.settings
 
     def rename(self, thing_id: str, label: str) -> Change:
-        return self._edit(rename=[f"{thing_id}={label}"])
+        return self._edit(rename=[(thing_id, label)])
 
     def merge(self, thing_ids: Sequence[str]) -> Change:
-        return self._edit(merge=[",".join(thing_ids)])
+        return self._edit(merge=[thing_ids])
 
     def keep_out_of(self, thing_ids: Sequence[str]) -> Change:
         return self._edit(keep_out=thing_ids)
 
     def keep_out(self, name: str, corners: Corners, floor: int) -> Change:
         area = " ".join(f"{x:.3f},{y:.3f}" for x, y in corners)
-        return self._edit(keep_out=[f"{name}={area}"], floor=floor)
+        return self._edit(keep_out=[(name, area)], floor=floor)
 
     def allow(self, name: str) -> Change:
         return self._edit(allow=[name])

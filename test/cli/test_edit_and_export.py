@@ -8,7 +8,9 @@ import shapely
 import yaml
 from PIL import Image
 
+from sage_nav.api import Site
 from sage_nav.cli import main
+from sage_nav.cli.workshop import MapWorkshop
 from sage_nav.geometry import Pose2D
 from sage_nav.mapping.assemble import assemble_map
 from sage_nav.robots import load_robot
@@ -219,3 +221,18 @@ def test_an_export_replaces_nothing_unasked(cli, flat, tmp_path):
     assert "belongs to the map" in cli(*nav2, flat, "--force")[1]["message"]
     assert "not supported" in cli("export", flat, "--format", "fbx", "-o", tmp_path / "a.fbx")[1]["message"]
     assert contents(flat) == before
+
+
+def test_the_viewer_changes_things_whose_ids_hold_the_commands_separators(tmp_path):
+    objects = [
+        SceneObject(id=id_, label="box", center=(x, 0, 0)) for x, id_ in enumerate(("a", "a=b", "c,d"))
+    ]
+    save_map(assemble_map(objects, []), tmp_path)
+    workshop = MapWorkshop(str(tmp_path), None, Site(tmp_path))
+    workshop.rename("a=b", "crate")
+    workshop.merge(["a", "c,d"])
+    workshop.keep_out_of(["a=b"])
+    workshop.keep_out("x=1", [(4, 4), (5, 5)], 0)
+    site = Site(tmp_path)
+    assert {item.id: item.label for item in site.scene.objects} == {"a": "box", "a=b": "crate"}
+    assert [note.name for note in site.notes.keep_outs] == ["a=b", "x=1"]
