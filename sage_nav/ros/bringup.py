@@ -52,7 +52,7 @@ def choose_nodes(arguments: _Given, environ: _Given, packages: Collection[str] =
         *_user_interfaces(given, simulated),
         *([NodeChoice("scenarios", on_robot | {"file": given["scenarios"]})] if given["scenarios"] else []),
     ]
-    environment = _this_computer_only(environ) if simulated else {}
+    environment = _one_blas_thread(environ) | (_this_computer_only(environ) if simulated else {})
     params_files = [given["params_file"]] if given["params_file"] else []
     return Bringup(_notice(given, robot), nodes, given["namespace"], params_files, environment)
 
@@ -65,7 +65,7 @@ def _with_defaults(arguments: _Given, environ: _Given, packages: Collection[str]
     if given["sim"] == "isaac":
         given["isaac"] = given["isaac"] or environ.get("SAGE_NAV_ISAAC", "")
     given |= {name: expanded(given[name]) for name in _PATHS}
-    given["namespace"] = given["namespace"].strip("/")
+    given["namespace"] = read_namespace(given["namespace"])
     # Whoever names a running Nav2 and forgets the map does not want the demo to drive that Nav2.
     is_hardware = (given["map"] or given["nav2"] == "false") and not given["scenarios"]
     given["sim"] = given["sim"] or ("none" if is_hardware else "builtin")
@@ -102,14 +102,15 @@ def _check(given: _Given, packages: Collection[str]) -> None:
         )
     if given["rviz"] == "true" and "rviz2" not in packages:
         raise BadInput("rviz:=true: RViz is not installed (rviz2 is missing)")
-    check_namespace(given["namespace"])
     if given["params_file"] and not Path(given["params_file"]).is_file():  # launch_ros would only warn
         raise BadInput(f"params_file:={given['params_file']} is not a file")
 
 
-def check_namespace(text: str) -> None:
-    if not re.fullmatch(r"/?([A-Za-z_]\w*(/|$))*", text, re.ASCII):
-        raise BadInput(f"namespace:={text} may hold only letters, digits, _ and /")
+def read_namespace(text: str) -> str:
+    """With no slash at either end."""
+    if not re.fullmatch(r"([A-Za-z_]\w*(/|$))*", namespace := text.strip("/"), re.ASCII):
+        raise BadInput(f"a namespace may hold only letters, digits, _ and /, and {text!r:.60} does not")
+    return namespace
 
 
 def _simulator(given: _Given, on_map: dict[str, object]) -> list[NodeChoice]:
@@ -157,6 +158,11 @@ def _user_interfaces(given: _Given, simulated: bool) -> list[NodeChoice]:
         "rviz": NodeChoice("rviz2", {"use_sim_time": simulated}, "rviz2", remappings=own_tf),
     }
     return [node for name, node in offered.items() if given[name] == "true"]
+
+
+def _one_blas_thread(environ: _Given) -> dict[str, str]:
+    """The nodes' matrices are small, and each idle thread of each node would spin beside the control loop."""
+    return {"OPENBLAS_NUM_THREADS": environ.get("OPENBLAS_NUM_THREADS", "1")}
 
 
 def _this_computer_only(environ: _Given) -> dict[str, str]:

@@ -16,11 +16,7 @@ from sage_nav.robots import load_robot
 from sage_nav.ros import messages, qos, topics
 from sage_nav.ros.node import DISCOVERY_S, SageNode, run_node
 from sage_nav.ros.simulated_base import SimulatedBase, SimulationParameters
-from sage_nav.ros.simulated_sensors import SimulatedSensors
 from sage_nav.ros.transforms import Transforms
-from sage_nav.scene import load_map
-from sage_nav.sim import Simulator, in_map_frame
-from sage_nav.sim.errand import read_world_of
 
 _STEP_S = 0.05
 _STEPS_PER_SCAN = 2
@@ -37,6 +33,12 @@ class SimulatorNode(SageNode):
         super().__init__("sage_simulator")
         parameters = self.read_parameters(SimulatorParameters)
         transforms, all_heard_s = Transforms(self), time.monotonic() + DISCOVERY_S
+        # These are slow to import, so that happens while the node listens for another robot.
+        from sage_nav.ros.simulated_sensors import SimulatedSensors
+        from sage_nav.scene import load_map
+        from sage_nav.sim import Simulator, in_map_frame
+        from sage_nav.sim.errand import read_world_of
+
         scene, robot = load_map(parameters.map), load_robot(parameters.robot).simulated()
         source = (
             in_map_frame(read_world_of(scene, Path(parameters.world)), scene) if parameters.world else scene

@@ -53,7 +53,7 @@ def test_a_simulation_stays_on_this_computer(distribution, variable, value):
     environ = {"ROS_DISTRO": distribution, "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}
     assert choose_nodes({"sim": "builtin"}, environ).environment[variable] == value
     assert choose_nodes({"sim": "isaac"}, environ).environment[variable] == value
-    assert not choose_nodes(HARDWARE, environ, NAV2_PACKAGES).environment
+    assert variable not in choose_nodes(HARDWARE, environ, NAV2_PACKAGES).environment
 
 
 @pytest.mark.parametrize(
