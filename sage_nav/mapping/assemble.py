@@ -50,11 +50,13 @@ def assemble_map(
     gaussians: Gaussians | None = None,
     embeddings: Embeddings | None = None,
     map_from_source: Array | None = None,
+    seeks_doors: bool = True,
 ) -> SceneMap:
     """Objects keep their order, and a region that they name. Rooms are found on floors with no regions."""
     objects = on_their_floors(objects, floors)
     rooms = list(_rooms(floors, objects, regions, doors))
-    doors = merge_doors([*doors, *_doors(floors, objects, [*regions, *rooms], edits)])
+    found_doors = _doors(floors, objects, [*regions, *rooms], edits) if seeks_doors else []
+    doors = merge_doors([*doors, *found_doors])
     known = Labels(tuple(objects), tuple(regions), tuple(doors), tuple(merge_stairways(stairways)))
     labels = _joined_up(known._replace(regions=(*regions, *_named(rooms, known))))
     floors = [with_shut_doors(grid, (d for d in doors if d.floor == n)) for n, grid in enumerate(floors)]

@@ -42,7 +42,7 @@ def draw_map(
     color_of: Callable[[str], Color] | None = None,
 ) -> Image.Image:
     """With `color_of`, footprints in the colours of their labels take the place of the Gaussians."""
-    objects = [item for item in scene.objects if item.floor == floor and is_sure(item)]
+    objects = [item for item in scene.objects if item.floor == floor and item.is_sure]
     regions = [region for region in scene.regions if region.floor == floor]
     doors = [door for door in scene.doors if door.floor == floor]
     stairways = [way for way in scene.stairways if floor in (way.lower_floor, way.upper_floor)]

@@ -15,10 +15,11 @@ from sage_nav.mapping.assemble import assemble_map
 from sage_nav.mapping.changes.aligning import labels_of
 from sage_nav.mapping.changes.carrying import carried_over
 from sage_nav.mapping.changes.heirs import heir_rows, pooled, renumbered
-from sage_nav.mapping.layout.outlines import corners_of
+from sage_nav.mapping.layout.outlines import closed, corners_of
+from sage_nav.mapping.layout.regions import is_a
 from sage_nav.mapping.things.boxes import shape_fields
-from sage_nav.scene import Door, Edit, Labels, Region, SceneMap, SceneObject, new_ids
-from sage_nav.scene.notes import same_name, shape_of, with_zones
+from sage_nav.scene import Door, Edit, Labels, Region, SceneMap, SceneObject, new_ids, shape_of, with_zones
+from sage_nav.scene.notes import same_name
 from sage_nav.scene.passages import DoorState
 
 Thing = SceneObject | Region | Door
@@ -112,6 +113,7 @@ class Editor:
             embeddings=scene.embeddings
             and replace(scene.embeddings, objects=pooled(scene.embeddings.objects, rows, len(objects))),
             map_from_source=scene.map_from_source,
+            seeks_doors=scene.format_version == 1 or any(map(_bears_on_doors, self.edits)),  # 1 stored none
         )
         return carried_over(scene, edited, self.heirs)
 
@@ -141,6 +143,15 @@ def _edited(labels: Labels, edit: Edit) -> Labels:
     return Labels(tuple(objects), (*rooms, *new_rooms), changed(labels.doors), labels.stairways)
 
 
+def _bears_on_doors(edit: Edit) -> bool:
+    """Whether it changes a door, makes a thing one, or redraws rooms."""
+    redraws_rooms = len(edit.before) != len(edit.after) and isinstance((*edit.before, *edit.after)[0], Region)
+    return redraws_rooms or any(
+        isinstance(thing, Door) or (isinstance(thing, SceneObject) and is_a(thing, "door"))
+        for thing in edit.after
+    )
+
+
 def _holds(room: Region, item: SceneObject) -> bool:
     return room.floor == item.floor and shapely.intersects_xy(shape_of(room), *item.center[:2])
 
@@ -157,10 +168,7 @@ def _one_object(parts: Sequence[SceneObject]) -> dict[str, Any]:
 
 def _one_region(parts: Sequence[Region]) -> dict[str, Any]:
     """With the wall between them."""
-    union = shapely.union_all([shape_of(part) for part in parts])
-    closed = union.buffer(_THICKEST_WALL_M / 2, join_style="mitre").buffer(
-        -_THICKEST_WALL_M / 2, join_style="mitre"
-    )
-    if not isinstance(closed, shapely.Polygon):
+    whole = closed(shapely.union_all([shape_of(part) for part in parts]), _THICKEST_WALL_M)
+    if not isinstance(whole, shapely.Polygon):
         raise BadInput(f"cannot merge {', '.join(part.id for part in parts)}: they do not adjoin")
-    return {"polygon": corners_of(closed), "zones": [zone for part in parts for zone in part.zones]}
+    return {"polygon": corners_of(whole), "zones": [zone for part in parts for zone in part.zones]}

@@ -9,8 +9,8 @@ import numpy as np
 
 from sage_nav.geometry import Array
 from sage_nav.mapping.surface.surfels import unit
-from sage_nav.scene import Notes, Region, SceneMap, SceneObject
-from sage_nav.scene.notes import KeepOut, Name, shape_of, with_zones
+from sage_nav.scene import Notes, Region, SceneMap, SceneObject, shape_of, with_zones
+from sage_nav.scene.notes import KeepOut, Name, find_bearers
 from sage_nav.splats import Gaussians
 
 Heirs = Mapping[str, str | None]  # by old id; one that is not listed is its own heir
@@ -38,13 +38,12 @@ def pooled(embeddings: Array, rows: Array, count: int) -> Array:
 
 def followed(notes: Notes, old: SceneMap, new: SceneMap, heirs: Heirs) -> Notes:
     """Notes on `old`, for a map in the same frame. A taught name stays with its bearer, and ends with it."""
-    rooms = with_zones(old.regions)
+    rooms, bearers = with_zones(old.regions), find_bearers(notes.names, old)
     things: dict[str | None, SceneObject | Region] = {item.id: item for item in new.objects}
     things |= {region.id: region for region in with_zones(new.regions)}
 
     def name(note: Name) -> Name | None:
-        bearer = note.bearer(old.objects) if note.of == "object" else note.bearer(rooms)
-        if note.of == "spot" or bearer is None:
+        if (bearer := bearers.get(note)) is None:
             return note
         heir = things.get(heirs.get(bearer.id, bearer.id))
         return Name.for_thing(note.name, heir, new) if heir else None

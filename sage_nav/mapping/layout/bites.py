@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shapely
 
-from sage_nav.mapping.layout.outlines import largest_piece
+from sage_nav.mapping.layout.outlines import closed, largest_piece
 
 _LARGEST_BITE_M2 = 6.0  # a bed with its nightstands
 _LARGEST_CORNER_M2 = 7.0
@@ -36,7 +36,8 @@ def _parted_by_furniture(rooms: list[shapely.Polygon]) -> tuple[int, int] | None
     for a, b in tree.query(tree.geometries, "dwithin", 0.01).T.tolist():
         if a < b and min(rooms[a].area, rooms[b].area) < _LARGEST_CORNER_M2:
             both = _joined(rooms[a], rooms[b])
-            between = _closed(both).difference(_closed(rooms[a]).union(_closed(rooms[b])).buffer(0.03))
+            whole, first, second = (closed(shape, _THICKEST_WALL_M) for shape in (both, rooms[a], rooms[b]))
+            between = whole.difference(first.union(second).buffer(0.03))
             others = shapely.union_all([rooms[n] for n in tree.query(both) if n not in (a, b)])
             is_compact = both.convex_hull.difference(both).area < _LARGEST_BITE_M2
             is_alone = both.convex_hull.intersection(others).area < _LARGEST_CORNER_M2 / 10
@@ -57,8 +58,4 @@ def _bites(room: shapely.Polygon, others: list[shapely.Polygon]) -> list[shapely
 
 
 def _joined(*shapes: shapely.Polygon) -> shapely.Polygon:
-    return largest_piece(_closed(shapely.union_all(shapes), 0.06))
-
-
-def _closed(shape: shapely.Polygon, gap_m: float = _THICKEST_WALL_M) -> shapely.Polygon:
-    return shape.buffer(gap_m / 2, join_style="mitre").buffer(-gap_m / 2, join_style="mitre")
+    return largest_piece(closed(shapely.union_all(shapes), 0.06))

@@ -28,7 +28,6 @@ _ALONG_M = np.arange(-45, 46) * _SAMPLE_M
 _SWINGS_DEG = np.arange(-100, 101, 4)
 _AJAR_DEG, _WIDE_OPEN_DEG = 10, 68
 _THICKEST_LEAF_M, _LOWEST_LEAF_M = 0.35, 1.4
-_SURE_ENOUGH = 0.35
 
 
 def find_doors(
@@ -74,7 +73,8 @@ def _opening_at(
     centers = middles + along * (ahead - back)[..., None] * _SAMPLE_M / 2
     before, behind = (values_at(owners, frame, centers + side * _INTO_ROOM_M * across) for side in (-1, 1))
     fits &= (before != behind) & (np.minimum(before, behind) > 0)
-    wall_m = values_at(soft_walls, frame, points).sum(axis=2) * _SAMPLE_M * fits
+    wall_m = np.zeros(fits.shape, np.float32)
+    wall_m[fits] = values_at(soft_walls, frame, points[fits]).sum(axis=1) * _SAMPLE_M
     best = np.unravel_index(wall_m.argmax(), wall_m.shape)
     if wall_m[best] < _LEAST_WALL_M:
         return None
@@ -102,8 +102,7 @@ def _state_of(door: Door, low_things: Array, frame: GridFrame) -> DoorState:
 def _is_leaf(item: SceneObject) -> bool:
     thickness_m, length_m = sorted(item.size[:2])
     has_the_shape = _WIDTHS_M[0] <= length_m <= _WIDTHS_M[1] and thickness_m <= _THICKEST_LEAF_M
-    is_sure = (item.confidence or 1) >= _SURE_ENOUGH
-    return has_the_shape and item.size[2] >= _LOWEST_LEAF_M and is_sure and is_a(item, "door")
+    return has_the_shape and item.size[2] >= _LOWEST_LEAF_M and item.is_sure and is_a(item, "door")
 
 
 def _shut_by(leaf: SceneObject, low_things: Array, frame: GridFrame) -> Door | None:

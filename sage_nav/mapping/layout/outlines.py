@@ -10,14 +10,13 @@ from PIL import Image, ImageDraw
 from shapely.geometry.base import BaseGeometry
 
 from sage_nav.geometry import Array, GridFrame
+from sage_nav.geometry.grid import runs_of
 
 
 def outline_of(mask: Array, box: tuple[slice, slice], frame: GridFrame) -> shapely.Polygon:
     """Of the largest piece of a mask that fills this box of the grid, without its holes."""
-    edges = np.argwhere(np.diff(mask, axis=1, prepend=False, append=False))
-    edges += (box[0].start, box[1].start)
-    starts, ends = edges[::2], edges[1::2]
-    runs = shapely.union_all(shapely.box(starts[:, 1], starts[:, 0], ends[:, 1], ends[:, 0] + 1))
+    rows, starts, ends = (runs_of(mask) + np.array([box[0].start, box[1].start, box[1].start])).T
+    runs = shapely.union_all(shapely.box(starts, rows, ends, rows + 1))
     # The middles of the cells' sides lie along a wall at any angle; their corners zigzag.
     corners = shapely.get_coordinates(largest_piece(runs).exterior.segmentize(1.001))
     smooth = shapely.Polygon((corners[1:] + corners[:-1]) / 2).simplify(0.6)
@@ -28,6 +27,11 @@ def largest_piece(shape: BaseGeometry) -> shapely.Polygon:
     """Without its holes. Empty if the shape has no area."""
     pieces = [part for part in shapely.get_parts(shape) if isinstance(part, shapely.Polygon)]
     return shapely.Polygon(max(pieces, key=lambda part: part.area).exterior) if pieces else shapely.Polygon()
+
+
+def closed(shape: BaseGeometry, gap_m: float) -> BaseGeometry:
+    """With its narrower gaps filled, and its corners kept sharp."""
+    return shape.buffer(gap_m / 2, join_style="mitre").buffer(-gap_m / 2, join_style="mitre")
 
 
 def corners_of(shape: shapely.Polygon) -> list[list[float]]:

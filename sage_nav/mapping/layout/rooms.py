@@ -79,10 +79,11 @@ def _indoors(seen: Array, floor: Array, cell_m: float) -> Array:
 
 
 def _with_partitions(grid: FloorGrid, partitions: Sequence[shapely.LineString]) -> Array:
-    wall = grid.wall.copy()
-    for line in partitions:
-        cells = line_cells(*grid.frame.cell_of(line.coords))
-        wall[tuple(cells[grid.frame.contains(cells)].T)] = True
+    wall, frame = grid.wall.copy(), grid.frame
+    on_grid = shapely.clip_by_rect(partitions, *frame.center_of([(-1, -1), frame.shape]).flat)
+    for line in on_grid[~shapely.is_empty(on_grid)]:
+        cells = line_cells(*frame.cell_of(line.coords))
+        wall[tuple(cells[frame.contains(cells)].T)] = True
     return wall
 
 

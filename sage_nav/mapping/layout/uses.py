@@ -13,8 +13,7 @@ import shapely
 from sage_nav.geometry import GridFrame
 from sage_nav.mapping.layout.outlines import cells_in, largest_piece, outline_of
 from sage_nav.mapping.layout.regions import entry_of, is_a
-from sage_nav.scene import SceneObject
-from sage_nav.scene.notes import shape_of
+from sage_nav.scene import SceneObject, shape_of
 
 # Evidence adds up the squares of the vocabulary's weights, of which 5 names a room by itself.
 _LEAST_FOR_ROOM, _LEAST_FOR_ZONE = 3.0**2, 3.1**2

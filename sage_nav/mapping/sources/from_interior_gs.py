@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -19,7 +19,7 @@ from sage_nav.mapping.assemble import assemble_map
 from sage_nav.mapping.layout.outlines import cells_in, corners_of, largest_piece, values_at
 from sage_nav.mapping.layout.uses import use_of
 from sage_nav.mapping.progress import Progress
-from sage_nav.mapping.sources.labelling import with_furniture
+from sage_nav.mapping.sources.furniture import with_furniture
 from sage_nav.mapping.surface.surfels import group_members
 from sage_nav.mapping.things.boxes import color_fields
 from sage_nav.scene import Door, FloorGrid, Region, SceneMap, SceneObject, new_ids
@@ -42,11 +42,12 @@ def map_from_interior_gs(
         raise BadInput(f"--ignore-names finds objects in {folder / SPLATS}, which does not exist")
     objects = [item for item in given.objects if not is_structure(item.label)]
     floors, embeddings = [given.grid] if given.grid else [], None
-    if gaussians and (ignore_names or not floors or not (given.objects or (folder / "labels.json").exists())):
+    from_pixels = ignore_names or not (given.objects or (folder / "labels.json").exists())
+    if gaussians and (from_pixels or not floors):
         from sage_nav.mapping.sources.bare.splat import floors_of_splat, map_from_splat, stand_up
 
         splat = stand_up(gaussians, "z", 1.0, dropped, in_place=True)
-        if ignore_names or not objects:
+        if from_pixels:
             seen = map_from_splat(splat, settings, progress)
             objects, gaussians, embeddings = list(seen.objects), seen.gaussians, seen.embeddings
             floors = floors or list(seen.floors)
@@ -59,7 +60,7 @@ def map_from_interior_gs(
     regions = _regions(given, objects, ignore_names)
     if not (objects or regions or floors):
         raise BadInput(f"{folder} is an empty InteriorGS scene: it has no objects, rooms or occupancy")
-    doors = [_with_state(door, floors[0]) for door in given.doors] if floors else given.doors
+    doors = list(_with_states(given.doors, floors[0])) if floors else given.doors
     unplaced = [item.model_copy(update={"region": None}) for item in objects]
     return assemble_map(
         unplaced, floors, regions=regions, doors=doors, gaussians=gaussians, embeddings=embeddings
@@ -75,13 +76,15 @@ def _with_walls(grid: FloorGrid, walls: shapely.Geometry) -> FloorGrid:
     return replace(grid, wall=wall & np.isnan(grid.floor_z))
 
 
-def _with_state(door: Door, grid: FloorGrid) -> Door:
-    """By the share of its width that one can pass through."""
-    along, across = np.linspace(-0.4, 0.4, 17) * door.width_m, np.linspace(-0.15, 0.15, 7)
-    points = Pose2D(*door.center, door.yaw or 0.0).apply(np.stack(np.meshgrid(along, across), axis=-1))
-    is_open = ~values_at(grid.wall | (grid.obstacle_m < 0.5), grid.frame, points).any(axis=0)
-    state = "open" if is_open.mean() > 0.6 else "half-open" if is_open.any() else "closed"
-    return door.model_copy(update={"state": state})
+def _with_states(doors: Sequence[Door], grid: FloorGrid) -> Iterator[Door]:
+    """By the share of each one's width that one can pass through."""
+    blocked = grid.wall | (grid.obstacle_m < 0.5)
+    for door in doors:
+        along, across = np.linspace(-0.4, 0.4, 17) * door.width_m, np.linspace(-0.15, 0.15, 7)
+        points = Pose2D(*door.center, door.yaw or 0.0).apply(np.stack(np.meshgrid(along, across), axis=-1))
+        is_open = ~values_at(blocked, grid.frame, points).any(axis=0)
+        state = "open" if is_open.mean() > 0.6 else "half-open" if is_open.any() else "closed"
+        yield door.model_copy(update={"state": state})
 
 
 def _regions(given: InteriorScene, objects: Sequence[SceneObject], ignore_names: bool) -> list[Region]:

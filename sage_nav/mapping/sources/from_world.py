@@ -10,7 +10,7 @@ from itertools import repeat
 import numpy as np
 
 from sage_nav.geometry import Frame, transform_points
-from sage_nav.language import attributes_from_name, is_structure, label_from_name, use_vocabulary, vocabulary
+from sage_nav.language import attributes_from_name, is_structure, label_from_name, vocabulary
 from sage_nav.mapping.build import TILES_PER_M2, finish_map
 from sage_nav.mapping.progress import Progress, tracked
 from sage_nav.mapping.sources.building_parts import is_building, is_nameless_wall, with_floor
@@ -32,7 +32,6 @@ def map_from_world(
     world: World, settings: Settings, *, ignore_names: bool = False, progress: Progress | None = None
 ) -> SceneMap:
     """The map has the world's frame. A world whose names say nothing, such as a scan, is read from pixels."""
-    use_vocabulary(settings.vocabulary)
     named = not ignore_names and any(_names_a_thing(instance.name) for instance in world.instances)
     world = with_floor(world)
     encoder = Encoder(settings.encoder, settings.device)

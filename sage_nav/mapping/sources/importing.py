@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -11,11 +12,13 @@ import numpy as np
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array
+from sage_nav.language import use_vocabulary
 from sage_nav.mapping.assemble import assemble_map
 from sage_nav.mapping.changes.carrying import carried_over
 from sage_nav.mapping.progress import Progress
 from sage_nav.mapping.sources.from_interior_gs import map_from_interior_gs
-from sage_nav.mapping.sources.labelling import add_labels, with_furniture
+from sage_nav.mapping.sources.furniture import with_furniture
+from sage_nav.mapping.sources.labelling import add_labels
 from sage_nav.scene import FloorGrid, Labels, SceneMap, interior_gs, load_map, read_labels, read_nav2_map
 from sage_nav.scene.manifest import MANIFEST
 from sage_nav.settings import Settings
@@ -48,35 +51,43 @@ def import_map(
 ) -> SceneMap:
     """`dropped` is given the numbers of "unsound" Gaussians and of "floaters" that were left out."""
     kind, dropped = _kind_of(source), Counter() if dropped is None else dropped
-    check_up_and_scale(up, scale)
+    _check_options(source, kind, ignore_names, up, scale)
+    use_vocabulary(settings.vocabulary)
     given = read_labels(labels) if labels else Labels()  # now, so that a mistake costs no wait
-    if kind not in ("splat", "world") and (up not in (None, "z") or scale not in (None, 1.0)):
-        raise BadInput(f"--up and --scale apply to mesh worlds and splat files, and {source} is neither")
-    if ignore_names and kind not in ("splat", "interior", "world"):
-        raise BadInput(f"--ignore-names finds objects from pixels, and {source} has nothing to look at")
-    if kind == "nav2":
-        return _map_of(given, [with_furniture(read_nav2_map(source), given.objects)])
-    if kind == "splat":
-        scene = _map_of_splat(source, settings, up, scale, dropped, progress)
-    elif kind == "interior":
-        scene = map_from_interior_gs(source, settings, ignore_names, dropped, progress)
-    elif kind == "world":
-        from sage_nav.mapping.sources.from_world import map_from_world
+    match kind:
+        case "nav2":  # its labels come first, since they tell furniture from the walls that part rooms
+            return _map_of(given, [with_furniture(read_nav2_map(source), given.objects)])
+        case "splat":
+            scene = _map_of_splat(source, settings, up, scale, dropped, progress)
+        case "interior":
+            scene = map_from_interior_gs(source, settings, ignore_names, dropped, progress)
+        case "world":
+            from sage_nav.mapping.sources.from_world import map_from_world
 
-        world = read_world(source, up=up, scale=scale)
-        scene = map_from_world(world, settings, ignore_names=ignore_names, progress=progress)
-    else:
-        scene = (
-            load_map(source if source.exists() else "demo")
-            if kind == "map"
-            else _map_of(read_labels(source), [])
-        )
+            world = read_world(source, up=up, scale=scale)
+            scene = map_from_world(world, settings, ignore_names=ignore_names, progress=progress)
+        case "map":
+            scene = load_map(source if source.exists() else "demo")
+        case "labels":
+            scene = _map_of(read_labels(source), [])
     if labels and kind in ("splat", "world"):
         given = read_labels(labels, _map_from_upright(scene.map_from_source))
     return _with_labels(scene, given) if labels else scene
 
 
+def _check_options(
+    source: Path, kind: _Kind, ignore_names: bool, up: str | None, scale: float | None
+) -> None:
+    check_up_and_scale(up, scale)
+    if kind not in ("splat", "world") and (up not in (None, "z") or scale not in (None, 1.0)):
+        raise BadInput(f"--up and --scale apply to mesh worlds and splat files, and {source} is neither")
+    if ignore_names and kind not in ("splat", "interior", "world"):
+        raise BadInput(f"--ignore-names finds objects from pixels, and {source} has nothing to look at")
+
+
 def _with_labels(scene: SceneMap, labels: Labels) -> SceneMap:
+    if scene.floors and not scene.floors[0].has_heights:
+        scene = replace(scene, floors=(with_furniture(scene.floors[0], labels.objects), *scene.floors[1:]))
     new = add_labels(scene, labels)
     return carried_over(scene, new, {a.id: b.id for a, b in zip(scene.objects, new.objects, strict=False)})
 

@@ -4,25 +4,17 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import shapely
-from scipy import ndimage
 from scipy.spatial import KDTree
 
-from sage_nav.geometry import Array, GridFrame
-from sage_nav.language import is_structure, vocabulary
 from sage_nav.mapping.assemble import assemble_map
 from sage_nav.mapping.layout.regions import on_their_floors
-from sage_nav.scene import FloorGrid, Labels, Region, SceneMap, SceneObject, new_ids
+from sage_nav.scene import Labels, Region, SceneMap, SceneObject, new_ids, shape_of
 
 _SAME_PLACE_M = 0.3
-_THINNEST_FURNITURE_M = 0.3  # doors, windows and pictures are part of their wall
-_LOWEST_FURNITURE_M = 0.15
-_HIGHEST_FOOT_M = 0.5
-_BOX_ERROR_M = 0.1
-_OPENINGS = ("door", "elevator")
 
 
 def add_labels(scene: SceneMap, labels: Labels) -> SceneMap:
@@ -32,7 +24,7 @@ def add_labels(scene: SceneMap, labels: Labels) -> SceneMap:
     of those that it mostly covers. Where other ids clash, the given thing keeps its own.
     """
     objects, regions = on_their_floors(labels.objects, scene.floors), labels.regions
-    kept_regions = [region for region in scene.regions if not _is_covered(region, regions)]
+    kept_regions = list(_not_covered(scene.regions, regions))
     replaced = _same_objects(scene.objects, objects)
     kept_objects = [item for row, item in enumerate(scene.objects) if row not in replaced]
     ids = _unclashed_ids([*kept_objects, *kept_regions], [*objects, *regions])
@@ -61,67 +53,13 @@ def add_labels(scene: SceneMap, labels: Labels) -> SceneMap:
     )
 
 
-def with_furniture(grid: FloorGrid, objects: Sequence[SceneObject]) -> FloorGrid:
-    """A Nav2 map's grid, in which labelled furniture is no wall, and fills its box where a part of it shows.
-
-    A scanner sees the legs of a table, and free floor between them.
-    """
-    wall, thick_wall = grid.wall.copy(), ndimage.maximum_filter(grid.wall, size=3)
-    obstacle_m = grid.obstacle_m.copy()
-    for item in filter(_is_furniture, objects):
-        cells = _cells_under(item, grid.frame, _BOX_ERROR_M)
-        cells = cells[grid.obstacle_m[tuple(cells.T)] == 0]
-        walled = cells[grid.wall[tuple(cells.T)]]
-        if len(walled):  # the wall behind a sofa runs on past it
-            reach_cells = (math.hypot(*item.size[:2]) + 4 * _BOX_ERROR_M) / grid.frame.resolution_m
-            wall[tuple(walled[~_on_long_line(walled, thick_wall, reach_cells)].T)] = False
-        if _stands_on_floor(item) and not wall[tuple(cells.T)].all():
-            obstacle_m[tuple(_cells_under(item, grid.frame, 0.0).T)] = 0
-    return dataclasses.replace(grid, wall=wall, obstacle_m=obstacle_m)
-
-
-def _is_furniture(item: SceneObject) -> bool:
-    return not item.floor and min(item.size[:2]) >= _THINNEST_FURNITURE_M and not is_structure(item.label)
-
-
-def _stands_on_floor(item: SceneObject) -> bool:
-    """A rug is driven over, a ceiling lamp under, and a doorway through."""
-    entry = vocabulary().object_named(item.label)
-    is_opening = entry is not None and not {entry.label, *entry.kinds}.isdisjoint(_OPENINGS)
-    is_low = item.center[2] - item.size[2] / 2 < _HIGHEST_FOOT_M
-    return is_low and item.size[2] >= _LOWEST_FURNITURE_M and not is_opening
-
-
-def _cells_under(item: SceneObject, frame: GridFrame, margin_m: float) -> Array:
-    """[N, 2] those whose centres lie in its footprint."""
-    footprint = shapely.MultiPoint(item.outline()).convex_hull.buffer(margin_m, join_style="mitre")
-    if footprint.is_empty:
-        return np.zeros((0, 2), int)
-    low, high = (frame.cell_of(np.reshape(footprint.bounds, (2, 2))) + np.array([[0], [1]])).clip(
-        0, frame.shape
-    )
-    cells = np.argwhere(np.ones(high - low, bool)) + low
-    return cells[shapely.contains_xy(footprint, frame.center_of(cells))]
-
-
-def _on_long_line(cells: Array, mask: Array, length_cells: float) -> Array:
-    """[N] whether a straight line of this length through each cell stays within the mask."""
-    on_line = np.zeros(len(cells), bool)
-    samples = 16
-    steps = np.linspace(-length_cells, length_cells, 2 * samples + 1)
-    for angle in np.linspace(0, math.pi, 72, endpoint=False):
-        line = cells.T[..., None] + np.outer((math.sin(angle), math.cos(angle)), steps)[:, None]
-        hits = ndimage.map_coordinates(mask, line, order=0)
-        on_line |= ndimage.minimum_filter1d(hits, samples + 1, mode="constant").max(axis=1)
-    return on_line
-
-
-def _is_covered(region: Region, others: Sequence[Region]) -> bool:
-    shape = shapely.Polygon(region.polygon)
-    cover = shapely.union_all(
-        [shapely.Polygon(other.polygon) for other in others if other.floor == region.floor]
-    )
-    return shape.intersection(cover).area > shape.area / 2
+def _not_covered(own: Sequence[Region], given: Sequence[Region]) -> Iterator[Region]:
+    tree = shapely.STRtree([shape_of(region) for region in given])
+    for region in own:
+        shape = shape_of(region)
+        cover = [tree.geometries[row] for row in tree.query(shape) if given[row].floor == region.floor]
+        if shape.intersection(shapely.union_all(cover)).area <= shape.area / 2:
+            yield region
 
 
 def _same_objects(own: Sequence[SceneObject], given: Sequence[SceneObject]) -> dict[int, SceneObject]:
@@ -149,6 +87,5 @@ def _unclashed_ids(
     given_ids = {thing.id for thing in given}
     clashing = [thing for thing in own if thing.id in given_ids]
     fresh = new_ids((thing.label for thing in clashing), taken=given_ids | {thing.id for thing in own})
-    return {thing.id: thing.id for thing in own} | dict(
-        zip((thing.id for thing in clashing), fresh, strict=True)
-    )
+    replacements = {thing.id: id_ for thing, id_ in zip(clashing, fresh, strict=True)}
+    return {thing.id: replacements.get(thing.id, thing.id) for thing in own}

@@ -15,8 +15,7 @@ from scipy.spatial import cKDTree
 from sage_nav.geometry import Array
 from sage_nav.mapping.surface.surfels import group_members
 from sage_nav.mapping.updating.grids import in_empty_air
-from sage_nav.scene import Edit, SceneMap, SceneObject, new_ids
-from sage_nav.scene.notes import shape_of
+from sage_nav.scene import Edit, SceneMap, SceneObject, new_ids, shape_of
 
 _PAD_M = 0.08  # round a box, for the error of two maps
 _NEAR_M = 0.04
@@ -42,7 +41,7 @@ def match_objects(old: SceneMap, new: SceneMap, taken_ids: set[str]) -> Matching
     deleted = [t for e in old.edits if not e.after for t in e.before if isinstance(t, SceneObject)]
     twins = _in_place(new.objects, staying, labels)
     unwanted = _in_place([item for item in new.objects if item.id not in twins], deleted, labels)
-    loose = [item for item in new.objects if item.id not in twins.keys() | unwanted.keys()]
+    loose = [item for item in new.objects if item.id not in twins and item.id not in unwanted]
     twins |= _elsewhere(loose, [item for item in old.objects if item.id in vacated], labels)
 
     seen_as: dict[str, SceneObject] = {}

@@ -7,24 +7,25 @@ import math
 import numpy as np
 import shapely
 
-from sage_nav.geometry import Pose2D
+from sage_nav.geometry import Array, Pose2D, transform_points
 from sage_nav.mapping.layout.doors import SAME_DOOR_M
 from sage_nav.mapping.layout.outlines import cells_in, corners_of, largest_piece, values_at
 from sage_nav.mapping.updating.grids import in_empty_air
-from sage_nav.scene import Door, Region, SceneMap, new_ids
-from sage_nav.scene.notes import shape_of
+from sage_nav.scene import Door, Region, SceneMap, new_ids, shape_of
 
 _SMALLEST_GAIN_M2 = 1.0
 _SAME_ROOM = 0.3  # of the smaller one's area
 _SEAM_M = 0.1
+_THROUGH_M, _KNEE_M = np.linspace(-0.3, 0.3, 13), 0.4
 
 
 def merged_rooms(old: SceneMap, new: SceneMap, taken_ids: set[str]) -> list[Region]:
     """Floor that is seen for the first time joins the room that it is part of, or makes a new one."""
     rooms, added = list(old.regions), []
+    tree = shapely.STRtree([shape_of(room) for room in rooms])
     for room in new.regions:
         whole = shape_of(room)
-        shapes = {row: shape_of(other) for row, other in enumerate(rooms) if other.floor == room.floor}
+        shapes = {row: shape_of(rooms[row]) for row in tree.query(whole) if rooms[row].floor == room.floor}
         gain = whole.difference(shapely.union_all(list(shapes.values())))
         gain = largest_piece(gain.buffer(-_SEAM_M, join_style="mitre").buffer(_SEAM_M, join_style="mitre"))
         if gain.area < _SMALLEST_GAIN_M2 or _was_seen(gain, old, room.floor):
@@ -48,16 +49,24 @@ def doors_as_seen(old: SceneMap, new: SceneMap) -> list[Door]:
     """The old doors. A state that a person has set stays."""
     by_a_person = {thing.id for edit in old.edits for thing in edit.after}
 
-    def state(door: Door) -> str:
-        for twin in new.doors:
-            if twin.floor == door.floor and math.dist(twin.center, door.center) < SAME_DOOR_M:
-                return twin.state
-        way = Pose2D(*door.center, door.yaw or 0.0).apply([(0, y) for y in np.linspace(-0.3, 0.3, 13)])
-        waist_z = old.floors[door.floor].level_z + 0.4 if door.floor < len(old.floors) else math.nan
-        is_open = in_empty_air(np.column_stack([way, np.full(len(way), waist_z)]), new.floors).all()
-        return "open" if is_open else door.state
+    ways = np.reshape([_way_through(door, old) for door in old.doors], (-1, 3))
+    is_open = in_empty_air(ways, new.floors).reshape(-1, len(_THROUGH_M)).all(axis=1)
 
-    return [d if d.id in by_a_person else d.model_copy(update={"state": state(d)}) for d in old.doors]
+    def as_seen(door: Door, is_open: bool) -> Door:
+        twins = (
+            d for d in new.doors if d.floor == door.floor and math.dist(d.center, door.center) < SAME_DOOR_M
+        )
+        state = next((twin.state for twin in twins), "open" if is_open else door.state)
+        return door if door.id in by_a_person else door.model_copy(update={"state": state})
+
+    return list(map(as_seen, old.doors, is_open))
+
+
+def _way_through(door: Door, scene: SceneMap) -> Array:
+    """[K, 3] points on a line across its threshold."""
+    level_z = scene.floors[door.floor].level_z if door.floor < len(scene.floors) else math.nan
+    map_from_door = Pose2D(*door.center, door.yaw or 0.0).matrix(level_z)
+    return transform_points(map_from_door, np.array([(0, y, _KNEE_M) for y in _THROUGH_M]))
 
 
 def _was_seen(shape: shapely.Polygon, old: SceneMap, floor: int) -> bool:

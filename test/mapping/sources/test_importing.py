@@ -61,18 +61,39 @@ def test_labelled_furniture_on_a_nav2_map_is_no_wall_and_parts_no_room(tmp_path,
     ],
 )
 def test_the_floor_between_the_legs_of_a_labelled_table_is_not_free(
-    tmp_path, labels, label, x, z, height, expected
+    tmp_path, labels, bare_room, label, x, z, height, expected
 ):
-    pixels = np.pad(np.full((76, 116), 254, np.uint8), 2)
+    pixels = np.array(Image.open(tmp_path / "m.pgm"))
     pixels[np.ix_([30, 49], [25, 54])] = 0
     Image.fromarray(pixels).save(tmp_path / "m.pgm")
+    file = labels(objects=[{"label": label, "center": [x, 2, z], "size": [1.5, 1, height]}])
+    save_map(import_map(bare_room, Settings()), tmp_path / "unlabelled")
+    for source in "m.yaml", "unlabelled":
+        [grid] = import_map(tmp_path / source, Settings(), labels=file).floors
+        within, beside = grid.cells(load_robot())[tuple(grid.frame.cell_of([(x, 2.47), (x, 2.53)]).T)]
+        assert (within, beside) == (expected, FREE)
+
+
+@pytest.fixture
+def bare_room(tmp_path):
+    Image.fromarray(np.pad(np.full((76, 116), 254, np.uint8), 2)).save(tmp_path / "m.pgm")
     (tmp_path / "m.yaml").write_text(
         "{image: m.pgm, resolution: .05, origin: [0, 0, 0], negate: 0, occupied_thresh: .65, free_thresh: .2}"
     )
-    file = labels(objects=[{"label": label, "center": [x, 2, z], "size": [1.5, 1, height]}])
-    [grid] = import_map(tmp_path / "m.yaml", Settings(), labels=file).floors
-    within, beside = grid.cells(load_robot())[tuple(grid.frame.cell_of([(x, 2.47), (x, 2.53)]).T)]
-    assert (within, beside) == (expected, FREE)
+    return tmp_path / "m.yaml"
+
+
+def test_the_user_s_words_name_the_rooms_of_a_nav2_map(tmp_path, labels, bare_room):
+    (tmp_path / "words.yaml").write_text("objects: {rotovap: {in: {laboratory: 5}}}")
+    file = labels(objects=[{"label": "rotovap", "center": [2, 2]}])
+    for vocabulary, name in (tmp_path / "words.yaml", "laboratory"), (None, "room"):
+        [room] = import_map(bare_room, Settings(vocabulary=vocabulary), labels=file).regions
+        assert room.label == name
+
+
+def test_a_partition_that_runs_far_past_the_grid_parts_it(labels, bare_room):
+    file = labels(objects=[{"label": "partition", "center": [3, 2], "size": [0.05, 1e7, 2]}])
+    assert len(import_map(bare_room, Settings(), labels=file).regions) == 2
 
 
 def test_labels_join_a_map_and_its_rows_stay_aligned(tmp_path, labels):

@@ -216,3 +216,21 @@ def test_assets_and_meshes_follow_their_objects(old):
     edited = editor.finish()
     assert [asset.object_id for asset in edited.assets] == ["sofa_1"]
     assert [mesh.object_id for mesh in edited.meshes] == ["sofa_1", "chair_2", "chair_2", ""]
+
+
+def test_a_door_that_was_shut_opens_unless_a_person_shut_it(old):
+    shut = tuple(door.model_copy(update={"state": "closed"}) for door in old.doors)
+    new = replace(seen([TABLE, CUP, PLANT, SOFA, BED], (0, 12)), doors=())
+    assert update_map(replace(old, doors=shut), new).scene.doors[0].state == "open"
+    editor = Editor(old)
+    editor.set_door(old.doors[0].id, "closed")
+    assert update_map(editor.finish(), new).scene.doors[0].state == "closed"
+
+
+def test_an_edit_seeks_doors_only_if_it_bears_on_them(old):
+    editor = Editor(replace(old, doors=()))
+    editor.rename("sofa_1", "couch")
+    editor.rename(old.regions[0].id, "den")
+    assert editor.finish().doors == ()
+    editor.add("nook", shapely.box(5, 0.2, 6, 0.8), 0)
+    assert [door.center for door in editor.finish().doors] == [door.center for door in old.doors] != []

@@ -84,10 +84,8 @@ def _on_their_layers(gaussians: Gaussians) -> tuple[Array, Array]:
             moved[rows] += (
                 axes[rows, :, 0] * np.einsum("nd,nd->n", offsets.mean(axis=1), axes[rows, :, 0])[:, None]
             )
-        middles, reach_m = (
-            moved,
-            reach_m or 4 * np.median(spreads_m[:, 0]),
-        )  # what stands out farther is a thing
+        middles = moved
+        reach_m = reach_m or 4 * np.median(spreads_m[:, 0])  # what stands out farther is a thing
     normals = axes[cells, :, 0]
     heights_m = np.einsum("nd,nd->n", gaussians.means - middles[cells], normals)
     return gaussians.means - normals * heights_m.clip(-reach_m, reach_m)[:, None], axes[cells, :, ::-1]

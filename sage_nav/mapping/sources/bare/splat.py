@@ -11,7 +11,6 @@ from scipy.spatial import cKDTree
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, transform_points
-from sage_nav.language import use_vocabulary
 from sage_nav.mapping.build import TILES_PER_M2, finish_map
 from sage_nav.mapping.layout.free_space import survey_floors
 from sage_nav.mapping.progress import Progress
@@ -77,7 +76,6 @@ def stand_up(
 
 
 def map_from_splat(splat: Splat, settings: Settings, progress: Progress | None = None) -> SceneMap:
-    use_vocabulary(settings.vocabulary)
     encoder = Encoder(settings.encoder, settings.device)
     encoder.load()
     camera = DepthCamera(splat.discs, settings.device, splat.gaussians)
