@@ -19,7 +19,7 @@ from sage_nav.splats.gaussians import SH_C0, Gaussians
 from sage_nav.splats.rendering import BLUR_PX2, MAX_OPACITY, NEAR_M, SURFACE_ALPHA, Renderer, Rendering
 
 _DEVICE = "cuda"
-_BATCH_ROWS = 8_000_000  # cameras times Gaussians or pixels: about 1 GB
+_BATCH_BYTES = 2**30
 _SMALL_IMAGE_PIXELS = 100_000
 _GSPLAT_MIN_TRANSMITTANCE = 1e-4
 
@@ -58,22 +58,16 @@ class CudaRenderer(Renderer):
     def _object_ids(self) -> Tensor:
         return torch.tensor(self._gaussians.object_ids, dtype=torch.int32, device=_DEVICE)
 
-    def _draw(
-        self, map_from_camera: Array, intrinsics: Intrinsics, features: bool, object_ids: bool
-    ) -> Rendering:
-        return self._draw_together(map_from_camera[None], intrinsics, features, object_ids)[0]
-
     def _draw_batch(
         self, poses: list[Array], intrinsics: Intrinsics, features: bool, object_ids: bool
     ) -> list[Rendering]:
-        rows = max(len(self._means), intrinsics.width * intrinsics.height) * (8 if features else 1)
-        size = max(_BATCH_ROWS // rows, 1)
-        batches = (np.array(poses[start : start + size]) for start in range(0, len(poses), size))
-        return [
-            image
-            for batch in batches
-            for image in self._draw_together(batch, intrinsics, features, object_ids)
-        ]
+        size = _views_at_once(len(self._means), intrinsics.width * intrinsics.height, features, object_ids)
+        images = []
+        for start in range(0, len(poses), size):
+            images += self._draw_together(
+                np.array(poses[start : start + size]), intrinsics, features, object_ids
+            )
+        return images
 
     @torch.inference_mode()
     def _draw_together(
@@ -89,9 +83,8 @@ class CudaRenderer(Renderer):
         if features:
             images["features"] = _blend(splats, self._features.expand(len(poses), -1, -1))[0]
         if object_ids:
-            images["object_ids"] = _surface_ids(splats, self._object_ids).masked_fill(
-                alpha < SURFACE_ALPHA, -1
-            )
+            ids = _surface_ids(splats, self._object_ids)
+            images["object_ids"] = ids.masked_fill(alpha < SURFACE_ALPHA, -1)
         arrays = _download(images)
         return [Rendering(**{name: each[row] for name, each in arrays.items()}) for row in range(len(poses))]
 
@@ -116,10 +109,8 @@ class CudaRenderer(Renderer):
         tile_px = 4 if count * width * height < _SMALL_IMAGE_PIXELS else 8
         tiles = math.ceil(width / tile_px), math.ceil(height / tile_px)
         _, keys, rows = gsplat.isect_tiles(means2d, radii, depths_m, tile_px, *tiles)
-        offsets, opacities = (
-            gsplat.isect_offset_encode(keys, count, *tiles),
-            self._opacities.expand(count, -1),
-        )
+        offsets = gsplat.isect_offset_encode(keys, count, *tiles)
+        opacities = self._opacities.expand(count, -1)
         return _Splats(means2d, conics, opacities, width, height, tile_px, offsets, rows), depths_m
 
     def _colors(self, positions: Array) -> Tensor:
@@ -130,6 +121,12 @@ class CudaRenderer(Renderer):
             gsplat.spherical_harmonics(degree, self._means - eye, self._sh) for eye in _upload(positions)
         ]
         return (torch.stack(colors) + 0.5).clamp(min=0)
+
+
+def _views_at_once(gaussians: int, pixels: int, features: bool, object_ids: bool) -> int:
+    """For object ids, each pixel lists all the Gaussians on it: tens of them, at 100 bytes each."""
+    view_bytes = gaussians * (128 + 128 * features) + pixels * (64 + 128 * features + 4000 * object_ids)
+    return max(_BATCH_BYTES // view_bytes, 1)
 
 
 def _load_kernels() -> None:

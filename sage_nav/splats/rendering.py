@@ -72,15 +72,10 @@ class Renderer(ABC):
             raise BadInput("cannot render object ids: these Gaussians do not have one each")
         return self._draw_batch(poses, intrinsics, features, object_ids)
 
+    @abstractmethod
     def _draw_batch(
         self, poses: list[Array], intrinsics: Intrinsics, features: bool, object_ids: bool
-    ) -> list[Rendering]:
-        return [self._draw(pose, intrinsics, features, object_ids) for pose in poses]
-
-    @abstractmethod
-    def _draw(
-        self, map_from_camera: Array, intrinsics: Intrinsics, features: bool, object_ids: bool
-    ) -> Rendering: ...
+    ) -> list[Rendering]: ...
 
 
 def _check_camera(map_from_camera: Array, intrinsics: Intrinsics) -> None:

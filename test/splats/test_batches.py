@@ -101,12 +101,18 @@ def test_a_batch_shows_what_the_cpu_draws_one_by_one(
     gpu_renderer, random_gaussians, monkeypatch, degree, features
 ):
     gaussians, extras = random_gaussians(1500, degree), {"features": features, "object_ids": True}
-    monkeypatch.setattr(cuda, "_BATCH_ROWS", 3 * 1500 * (8 if features else 1))
+    monkeypatch.setattr(cuda, "_BATCH_BYTES", 3_600_000)  # two or three views
     renderer, cpu = gpu_renderer(gaussians), make_renderer(gaussians, "cpu")
     images = [*renderer.render_batch(POSES, LENS, **extras), renderer.render(POSES[1], LENS, **extras)]
     for image, pose in zip(images, [*POSES, POSES[1]], strict=True):
         assert_alike(image, cpu.render(pose, LENS, **extras), 0.98)
     assert (images[0].object_ids > 0).mean() > 0.1 and renderer.render_batch([], LENS) == []
+
+
+def test_a_batch_leaves_room_for_the_lists_that_object_ids_need():
+    pixels, layers_a_pixel, bytes_each = 320 * 240, 30, 100
+    views = cuda._views_at_once(50_000, pixels, features=False, object_ids=True)
+    assert 1 < views < 2**30 / (pixels * layers_a_pixel * bytes_each)
 
 
 def test_a_layer_shows_as_its_gaussians_would_in_their_new_place(random_gaussians):

@@ -107,10 +107,8 @@ class Discs:
 
     def draft(self) -> Draft:
         """In the order in which they came."""
-        found, start = (
-            {name: self._unchunked(value) for name, value in self._values.items()},
-            self._draft.gaussians,
-        )
+        found = {name: self._unchunked(value) for name, value in self._values.items()}
+        start = self._draft.gaussians
         base = ((found["colors"] - 0.5) / SH_C0)[:, None]
         gaussians = Gaussians(
             means=found["means"],

@@ -29,10 +29,8 @@ def project(
         if z <= NEAR_M or opacities[i] <= MIN_ALPHA:
             continue
         axes = _axes(quats, scales_m, i)
-        across, down = (
-            _along(axes, _pixel_gradient(view, 0, x, z)),
-            _along(axes, _pixel_gradient(view, 1, y, z)),
-        )
+        across = _along(axes, _pixel_gradient(view, 0, x, z))
+        down = _along(axes, _pixel_gradient(view, 1, y, z))
         var_u, var_v, cov = _dot(across, across) + blur_px2, _dot(down, down) + blur_px2, _dot(across, down)
         u, v = view.focal[0] * x / z + view.center[0], view.focal[1] * y / z + view.center[1]
         reach2 = 2 * math.log(opacities[i] / np.float32(MIN_ALPHA))
@@ -54,19 +52,15 @@ def project_backward(
         if d_splats[i, OPACITY] == 0:
             continue
         x, y, z = _in_camera(means, i, view)
-        axes, du, dv = (
-            _axes(quats, scales_m, i),
-            _pixel_gradient(view, 0, x, z),
-            _pixel_gradient(view, 1, y, z),
-        )
+        axes = _axes(quats, scales_m, i)
+        du = _pixel_gradient(view, 0, x, z)
+        dv = _pixel_gradient(view, 1, y, z)
         across, down = _along(axes, du), _along(axes, dv)
 
         a, b, c = splats[i, XX], splats[i, XY], splats[i, YY]
         d_a, d_b, d_c = d_splats[i, XX], d_splats[i, XY], d_splats[i, YY]
-        d_var_u, d_var_v = (
-            -(a * a * d_a + a * b * d_b + b * b * d_c),
-            -(b * b * d_a + b * c * d_b + c * c * d_c),
-        )
+        d_var_u = -(a * a * d_a + a * b * d_b + b * b * d_c)
+        d_var_v = -(b * b * d_a + b * c * d_b + c * c * d_c)
         d_cov = -(2 * a * b * d_a + (a * c + b * b) * d_b + 2 * b * c * d_c)
         d_across, d_down = _mix(2 * d_var_u, across, d_cov, down), _mix(2 * d_var_v, down, d_cov, across)
 
@@ -101,12 +95,10 @@ def _in_camera(means: Array, i: int, view: View) -> Vector:
 @inlined
 def _axes(quats: Array, scales_m: Array, i: int) -> tuple[Vector, Vector, Vector]:
     """Each a standard deviation long. The quaternion may have any length."""
-    w, x, y, z = (
-        np.float64(quats[i, 0]),
-        np.float64(quats[i, 1]),
-        np.float64(quats[i, 2]),
-        np.float64(quats[i, 3]),
-    )
+    w = np.float64(quats[i, 0])
+    x = np.float64(quats[i, 1])
+    y = np.float64(quats[i, 2])
+    z = np.float64(quats[i, 3])
     scale = 2 / (w * w + x * x + y * y + z * z)
     a, b, c = scales_m[i, 0], scales_m[i, 1], scales_m[i, 2]
     return (

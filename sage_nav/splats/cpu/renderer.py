@@ -41,6 +41,11 @@ class CpuRenderer(Renderer):
     def _object_ids(self) -> Array:
         return np.array(self._gaussians.object_ids, np.int32)
 
+    def _draw_batch(
+        self, poses: list[Array], intrinsics: Intrinsics, features: bool, object_ids: bool
+    ) -> list[Rendering]:
+        return [self._draw(pose, intrinsics, features, object_ids) for pose in poses]
+
     def _draw(
         self, map_from_camera: Array, intrinsics: Intrinsics, features: bool, object_ids: bool
     ) -> Rendering:
