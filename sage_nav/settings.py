@@ -41,4 +41,9 @@ class Settings(StrictModel):
 def load_settings(path: Path | None = None) -> Settings:
     """From `path`, else from the file that SAGE_NAV_SETTINGS names, else the defaults."""
     chosen = path or os.environ.get("SAGE_NAV_SETTINGS")
-    return read_model(Settings, Path(chosen)) if chosen else Settings()
+    if not chosen:
+        return Settings()
+    settings = read_model(Settings, Path(chosen))
+    # Not from the working folder, which differs between a shell and a launched node.
+    words = settings.vocabulary and Path(chosen).absolute().parent / settings.vocabulary
+    return settings.model_copy(update={"vocabulary": words})

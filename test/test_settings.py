@@ -27,3 +27,8 @@ def test_a_mistake_is_named(tmp_path, text, field):
     (tmp_path / "s.yaml").write_text(text)
     with pytest.raises(BadInput, match=field):
         load_settings(tmp_path / "s.yaml")
+
+
+def test_the_vocabulary_is_found_beside_the_settings_from_any_folder(tmp_path):
+    (tmp_path / "s.yaml").write_text("vocabulary: words.yaml")
+    assert load_settings(tmp_path / "s.yaml").vocabulary == tmp_path / "words.yaml"
