@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import gzip
 import json
 import os
 import stat
+import struct
+import tokenize
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeVar
@@ -26,6 +30,11 @@ MAX_ALIASED_CHARS = 100_000
 MAX_PIXELS = 64_000_000
 IMAGE_FORMATS = ("PNG", "JPEG", "PPM", "TIFF", "BMP", "WEBP", "GIF", "TGA")  # for EPS, Pillow runs a program
 
+# What a damaged file makes its decoder raise. A header may claim more than any memory holds.
+DAMAGE: tuple[type[Exception], ...] = (
+    *(ValueError, LookupError, TypeError, AttributeError, EOFError, RuntimeError, OverflowError, MemoryError),
+    *(SyntaxError, tokenize.TokenError, struct.error, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile),
+)
 _MOST_FAULTS = 100_000  # pydantic lists all or none, at a kilobyte each
 _Model = TypeVar("_Model", bound=BaseModel)
 _YamlLoader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import gzip
 import io
-import tokenize
-import zlib
 from pathlib import Path
 from typing import IO
 
@@ -13,7 +11,7 @@ import numpy as np
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array
-from sage_nav.userfiles import MAX_FILE_BYTES, open_image, read_bytes
+from sage_nav.userfiles import DAMAGE, MAX_FILE_BYTES, open_image, read_bytes
 
 MILLIMETRES = 1000.0  # units in a metre
 _NO_READING = 65535  # what some sensors write in place of 0
@@ -56,7 +54,7 @@ def _read_array(path: Path) -> Array:
         if path.suffix.lower() == ".gz":
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_FILE_BYTES)
         return np.squeeze(np.lib.format.read_array(io.BytesIO(content)))
-    except (OSError, ValueError, EOFError, MemoryError, zlib.error, tokenize.TokenError) as error:
+    except (OSError, *DAMAGE) as error:
         raise BadInput(f"cannot read the array {path}: {error}") from error
 
 

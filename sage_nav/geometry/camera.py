@@ -55,9 +55,7 @@ class Frame:
     depth_m: Array  # [H, W] float32 along the optical axis; 0 is no reading
     intrinsics: Intrinsics
     world_from_camera: Array  # [4, 4]
-    instance_ids: Array | None = (
-        None  # [H, W] int16, where the source knows what each pixel shows; -1 is none
-    )
+    instance_ids: Array | None = None  # [H, W] int16, if the source knows what each pixel shows; -1 is none
 
 
 class View(NamedTuple):

@@ -53,10 +53,8 @@ class Look(NamedTuple):
     def _found(self, fix: Fix) -> LookResult:
         map_from_base = fix.map_from_camera @ invert(self.view.base_from_camera)
         pose = _flatten(map_from_base)
-        lift_m, is_upright = (
-            map_from_base[2, 3] - self._floor_z(pose),
-            map_from_base[2, 2] > math.cos(_MOST_TILT_RAD),
-        )
+        lift_m = map_from_base[2, 3] - self._floor_z(pose)
+        is_upright = map_from_base[2, 2] > math.cos(_MOST_TILT_RAD)
         if abs(lift_m) > _MOST_LIFT_M or not is_upright:
             trouble = "the view fits only with the robot off this floor; check the camera's mount"
             return LookResult(self, Verdict.CONTRADICTS, trouble=trouble)

@@ -16,6 +16,8 @@ from sage_nav.userfiles import StrictModel, read_document, validate
 
 _PROFILES = Path(__file__).parent / "profiles"
 _SIMULATED = "sim:"
+_BASE_WIRING = {"drive", "stamped_commands", "odometry_topic", "state_topic", "remote_topic", "base_height_m"}
+_CAMERA_WIRING = {"mount_from", "distortion_model", "distortion", "topic", "info_topic", "depth_info_topic"}
 _Corners = tuple[tuple[float, float], ...]
 
 
@@ -107,31 +109,12 @@ class RobotProfile(StrictModel):
 
     def simulated(self) -> RobotProfile:
         """The same body and sensors, wired as the built-in simulator is: no real driver's topic is left."""
-        camera_wiring = {
-            "mount_from",
-            "distortion_model",
-            "distortion",
-            "topic",
-            "info_topic",
-            "depth_info_topic",
-        }
         # A camera or a depth that the robot lacks stays away.
-        camera_wiring |= {"depth_topic"} if self.camera.depth_topic else set()
-        camera_wiring |= {"source"} if self.camera.source != "none" else set()
-        base_wiring = (
-            "drive",
-            "stamped_commands",
-            "odometry_topic",
-            "state_topic",
-            "remote_topic",
-            "base_height_m",
-        )
-        wiring: dict[str, Any] = {
-            "scanner": {"topic"},
-            "lidar": {"topic", "mount_from"},
-            "camera": camera_wiring,
-        }
-        keys = self.model_dump(exclude=wiring | dict.fromkeys(base_wiring, True))
+        camera = {"depth_topic"} if self.camera.depth_topic else set()
+        camera |= {"source"} if self.camera.source != "none" else set()
+        wiring: dict[str, Any] = dict.fromkeys(_BASE_WIRING, True)
+        wiring |= {"scanner": {"topic"}, "lidar": {"topic", "mount_from"}, "camera": camera | _CAMERA_WIRING}
+        keys = self.model_dump(exclude=wiring)
         return RobotProfile(**keys | {"command_topic": "sim/cmd_vel"})
 
 

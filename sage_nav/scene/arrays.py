@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import tokenize
-import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,30 +12,19 @@ import numpy as np
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array
 from sage_nav.scene.folder import MapFolder
-from sage_nav.userfiles import open_archive
+from sage_nav.userfiles import DAMAGE, open_archive
 
 MAX_UNPACKED_BYTES = 2**29
 
 # By name: NumPy's letter for the kind of value, then each axis as its length, or as a name for that.
 Layout = Mapping[str, tuple[str | int, ...]]
-# What damage makes zipfile and NumPy raise. A header may claim more than any memory holds.
-_DAMAGE = (
-    ValueError,
-    LookupError,
-    TypeError,
-    EOFError,
-    RuntimeError,
-    MemoryError,
-    OverflowError,
-    SyntaxError,
-)
 
 
 @contextlib.contextmanager
 def reading(path: str | Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, *_DAMAGE, zipfile.BadZipFile, zlib.error, tokenize.TokenError) as error:
+    except (OSError, *DAMAGE) as error:
         raise BadInput(f"cannot read the map at {path}: {error}") from error
 
 

@@ -22,6 +22,8 @@ ROUTE_COLORS = [(226, 44, 60), (0, 112, 255), (0, 160, 84), (240, 136, 0), (160,
 _LONG_SIDE_PX = 1400
 _OVERSAMPLE = 2  # Pillow draws lines without anti-aliasing
 _FOOTER_ROW_PX = 34
+_DIAGONALS = ((0.8, -1), (-0.8, -1), (0.8, 1), (-0.8, 1))
+_LABEL_PLACES = ((0, 0), (0, -1), (0, 1), (1, 0), (-1, 0), *_DIAGONALS, (0, -2), (0, 2))  # in half labels
 
 
 @cache
@@ -89,21 +91,8 @@ class Canvas:
         """Write at or beside a point, in the first place that is still clear, if there is one."""
         text, font = text[:40], _font(size_px)
         half = np.array([font.getlength(text) / 2 + 4 * _OVERSAMPLE, 0.68 * size_px * _OVERSAMPLE])
-        sides = [
-            (0, 0),
-            (0, -1),
-            (0, 1),
-            (1, 0),
-            (-1, 0),
-            (0.8, -1),
-            (-0.8, -1),
-            (0.8, 1),
-            (-0.8, 1),
-            (0, -2),
-            (0, 2),
-        ]
         taken = np.reshape(self._taken, (-1, 4))
-        for middle in self._pixels(at) + np.multiply(sides, half + 4 * _OVERSAMPLE):
+        for middle in self._pixels(at) + np.multiply(_LABEL_PLACES, half + 4 * _OVERSAMPLE):
             low, high = middle - half, middle + half
             covers = ((low < taken[:, 2:]) & (high > taken[:, :2])).all(axis=1).any()
             if not covers and (low >= 0).all() and high[0] < self.image.width:
@@ -126,14 +115,10 @@ class Canvas:
         decade = 10 ** math.floor(math.log10(longest_m))
         bar_m = max(step * decade for step in (1, 2, 5) if step * decade <= longest_m)
         left, y = width - row - bar_m / self.view.resolution_m * _OVERSAMPLE, top + row
-        corners = [
-            (left, y - row / 6),
-            (left, y + row / 8),
-            (width - row, y + row / 8),
-            (width - row, y - row / 6),
-        ]
+        right, tip, foot = width - row, y - row / 6, y + row / 8
+        corners = [(left, tip), (left, foot), (right, foot), (right, tip)]
         self._draw.line(corners, INK, 2 * _OVERSAMPLE)
-        self._draw.text(((left + width - row) / 2, y), f"{bar_m:g} m", INK, _font(15), anchor="ms")
+        self._draw.text(((left + right) / 2, y), f"{bar_m:g} m", INK, _font(15), anchor="ms")
 
     def _pixels(self, points_xy: ArrayLike) -> list[Any]:
         offsets = (np.reshape(points_xy, (-1, 2)) - self.view[:2]) / self.view.resolution_m

@@ -18,7 +18,6 @@ from sage_nav.scene.passages import Door, Stairway
 from sage_nav.scene.scene_map import SceneMap
 from sage_nav.scene.things import Region, SceneObject
 
-_SURE_ENOUGH = 0.35  # a weaker label is a guess at a fragment; the object can still be asked for
 _MOST_LABELS = 300
 _OVERHEAD_M = 1.7  # a lamp that hangs higher is not filled, so that what stands under it shows
 _REGION_COLORS = [(37, 99, 178), (190, 96, 20), (30, 128, 88), (134, 74, 172), (176, 52, 92), (16, 122, 142)]
@@ -29,10 +28,6 @@ _STAIRS_COLOR = (96, 56, 190)
 class Route(NamedTuple):
     path: Array  # rows that start with x and y
     caption: str = ""
-
-
-def is_sure(item: SceneObject) -> bool:
-    return (item.confidence or 1) >= _SURE_ENOUGH
 
 
 def draw_map(

@@ -14,9 +14,8 @@ from sage_nav.scene.floor_grid import FloorGrid
 def regridded(grid: FloorGrid, frame: GridFrame, new_from_old: Pose2D) -> FloorGrid:
     """Each new cell takes the worst of the old cell under its centre and the old centres within it."""
     old_from_new = new_from_old.inverse()
-    first, below, beside = (old_from_new.apply(frame.center_of([(0, 0), (1, 0), (0, 1)])) - grid.frame[:2])[
-        :, ::-1
-    ] / grid.frame.resolution_m
+    centers_xy = old_from_new.apply(frame.center_of([(0, 0), (1, 0), (0, 1)]))
+    first, below, beside = (centers_xy - grid.frame[:2])[:, ::-1] / grid.frame.resolution_m  # in old cells
     steps = np.column_stack([below - first, beside - first])
 
     def carried(layer: Array, outside: float, worse: np.ufunc, matters: Array) -> Array:

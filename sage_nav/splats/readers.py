@@ -8,8 +8,6 @@ import json
 import re
 import struct
 import tempfile
-import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -18,7 +16,7 @@ import numpy as np
 
 from sage_nav.errors import BadInput, require
 from sage_nav.splats.gaussians import Gaussians, sh_from_colors
-from sage_nav.userfiles import is_inside, open_archive, open_image, read_bytes
+from sage_nav.userfiles import DAMAGE, is_inside, open_archive, open_image, read_bytes
 
 MAX_GAUSSIANS = 50_000_000
 SOG_META = "meta.json"
@@ -29,16 +27,6 @@ _CHUNK = 256  # Gaussians that share their bounds in a compressed PLY
 _SPLAT_ROW = np.dtype([("mean", "<f4", 3), ("scale", "<f4", 3), ("rgba", "u1", 4), ("quat", "u1", 4)])
 _SPZ_MAGIC, _SPZ_HEADER = b"NGSP", struct.Struct("<4sII3xB")
 _MOST_BYTES_EACH, _SLACK_BYTES = 100, 2**24  # of a compressed format, once it is unpacked
-_DAMAGE = (
-    ValueError,
-    LookupError,
-    TypeError,
-    AttributeError,
-    EOFError,
-    RuntimeError,
-    struct.error,
-    zlib.error,
-)
 
 
 def read_any(path: Path) -> Gaussians:
@@ -164,7 +152,7 @@ def _read_sog(path: Path) -> Gaussians:
     require("imagecodecs", "mapping")
     from gsply.sog_reader import sogread
 
-    with _reading(path, "SOG", zipfile.BadZipFile), tempfile.TemporaryDirectory() as unpacked:
+    with _reading(path, "SOG"), tempfile.TemporaryDirectory() as unpacked:
         meta = path / SOG_META if path.is_dir() else path
         if path.suffix.lower() == ".sog" and path.is_file():
             # Its images are compressed already, so a bundle hardly shrinks them.
@@ -200,11 +188,10 @@ def _check_count(count: int, path: Path) -> None:
 
 @contextlib.contextmanager
 def _reading(path: Path, kind: str, *more_damage: type[Exception]) -> Iterator[None]:
-    damage: tuple[type[Exception], ...] = (*_DAMAGE, *more_damage, gzip.BadGzipFile)
     try:
         with np.errstate(all="ignore"):
             yield
-    except damage as error:
+    except DAMAGE + more_damage as error:
         raise BadInput(f"{path} is cut short, damaged or no {kind} file: {error}") from error
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}") from error

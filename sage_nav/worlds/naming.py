@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from itertools import compress
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+import shapely
+from scipy.cluster.hierarchy import DisjointSet
 
 from sage_nav.language import is_structure, label_from_name, vocabulary
 from sage_nav.worlds.mesh_files import Node
@@ -80,10 +81,15 @@ def _join_parts(instances: list[Instance]) -> list[Instance]:
 
 def _touching_groups(parts: list[Instance]) -> list[list[Instance]]:
     low, high = np.array([bounds_of(part.surfaces) for part in parts]).swapaxes(0, 1)
-    gaps = np.maximum(low[:, None] - high, low - high[:, None]).max(axis=2)
-    sizes = (high - low).max(axis=1)
-    count, groups = connected_components(gaps <= _TOUCHING * np.maximum(sizes[:, None], sizes))
-    return [[parts[index] for index in np.flatnonzero(groups == group)] for group in range(count)]
+    slacks = _TOUCHING * (high - low).max(axis=1)
+    reaches = shapely.box(*(low[:, :2].T - slacks), *(high[:, :2].T + slacks))
+    a, b = shapely.STRtree(reaches).query(reaches)
+    gaps = np.maximum(low[a] - high[b], low[b] - high[a]).max(axis=1)
+    touching = gaps <= np.maximum(slacks[a], slacks[b])
+    groups = DisjointSet(range(len(parts)))
+    for pair in zip(a[touching], b[touching], strict=True):
+        groups.merge(*pair)
+    return [[parts[index] for index in sorted(group)] for group in groups.subsets()]
 
 
 def _with_unique_names(instances: list[Instance]) -> list[Instance]:

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -8,7 +9,9 @@ import trimesh
 from PIL import Image
 
 from sage_nav.errors import BadInput
-from sage_nav.worlds import read_world
+from sage_nav.worlds import Surface, read_world
+from sage_nav.worlds.mesh_files import Node
+from sage_nav.worlds.naming import find_instances
 
 Y_UP = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1.0]])
 
@@ -158,3 +161,18 @@ def test_a_narrow_house_of_two_storeys_stands_on_its_floors(tmp_path):
     scene = trimesh.Scene({name: trimesh.creation.box(bounds=bounds) for name, bounds in parts.items()})
     scene.export(tmp_path / "house.glb")
     assert (read_world(tmp_path / "house.glb").world_from_source == np.eye(4)).all()
+
+
+def test_the_parts_of_a_warehouse_s_racks_are_joined_in_little_memory():
+    def part(name, x, z):
+        return Node(name, [Surface(np.eye(3) + np.array([x, 0, z]), np.array([[0, 1, 2]]))], [])
+
+    parts = [part(f"rack_leg_{2 * n + z}", 3 * n, z) for n in range(1000) for z in (0, 1)]
+    tracemalloc.start()
+    racks = find_instances(Node("", [], parts), "warehouse")
+    _, peak_bytes = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert [rack.bounds[:, ::2].tolist() for rack in racks] == [
+        [[3 * n, 0], [3 * n + 1, 2]] for n in range(1000)
+    ]
+    assert peak_bytes < 30e6

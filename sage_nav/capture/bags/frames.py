@@ -60,10 +60,8 @@ def _read_index(
     topics = Topics(bag, named, robot)
     color = topics.color(intrinsics)
     depth = topics.depth(color)
-    log, stamps = (
-        MotionLog(bag, color.topic),
-        {sensor.topic: Stamps(sensor.topic) for sensor in (color, depth)},
-    )
+    log = MotionLog(bag, color.topic)
+    stamps = {sensor.topic: Stamps(sensor.topic) for sensor in (color, depth)}
     for topic, recorded_s, message in bag.messages([*stamps, *log.topics]):
         if topic in stamps:
             stamps[topic].add(message.header, recorded_s)
@@ -139,12 +137,9 @@ def _with_clouds(index: _Index, progress: Progress) -> Recording:
     camera = lens.resized(*(round(side * shrink) for side in lens.intrinsics[4:])).intrinsics
     shots = []
     for name, i in zip(index.names(chosen), chosen, strict=True):
-        millimetres = np.rint(clouds.depth_m(index.color_s[i], poses[i], camera) * MILLIMETRES).astype(
-            np.uint16
-        )
-        shots.append(
-            Shot(name, colors[i], _save_depth(millimetres, scratch.path / f"depth_{i}"), lens, Lens(camera))
-        )
+        depth_m = clouds.depth_m(index.color_s[i], poses[i], camera)
+        depth = _save_depth(np.rint(depth_m * MILLIMETRES).astype(np.uint16), scratch.path / f"depth_{i}")
+        shots.append(Shot(name, colors[i], depth, lens, Lens(camera)))
         progress("projecting the lidar", len(shots), len(chosen))
     return Recording(shots, poses[chosen], left_out=left_out, scratch=scratch)
 

@@ -41,16 +41,13 @@ class ModelImage(NamedTuple):
 
 def read_images(cameras_file: Path, images_file: Path) -> list[ModelImage]:
     is_binary = images_file.suffix.lower() == ".bin"
+    cameras_of, images_of = (_binary_cameras, _binary_images) if is_binary else (_text_cameras, _text_images)
     try:
-        lenses = dict((_binary_cameras if is_binary else _text_cameras)(cameras_file))
-        return [
-            ModelImage(
-                name, lenses[camera], invert(parse_pose([*shift, x, y, z, w], f"{images_file}, {name}"))
-            )
-            for name, camera, (w, x, y, z, *shift) in (_binary_images if is_binary else _text_images)(
-                images_file
-            )
-        ]
+        lenses, images = dict(cameras_of(cameras_file)), []
+        for name, camera, (w, x, y, z, *shift) in images_of(images_file):
+            camera_from_world = parse_pose([*shift, x, y, z, w], f"{images_file}, {name}")
+            images.append(ModelImage(name, lenses[camera], invert(camera_from_world)))
+        return images
     except KeyError as error:
         raise BadInput(f"{images_file} uses the camera {error}, which {cameras_file.name} lacks") from error
     except (ValueError, OverflowError, struct.error) as error:

@@ -13,20 +13,12 @@ from sage_nav.errors import BadInput
 from sage_nav.geometry import Array
 
 COLOR_FOLDERS = ("images", "color", "colour", "rgb", "image")
-_POSES = (
-    "poses.txt",
-    "pose.txt",
-    "traj.txt",
-    "poses.csv",
-    "trajectory.txt",
-    "groundtruth.txt",
-    "pose",
-    "poses",
-)
+_POSE_LISTS = ("poses.txt", "pose.txt", "traj.txt", "poses.csv", "trajectory.txt", "groundtruth.txt")
+_POSE_FOLDERS = ("pose", "poses")
 
 
 def find_poses(folder: Path) -> Path | None:
-    return files.find(folder, *_POSES)
+    return files.find(folder, *_POSE_LISTS, *_POSE_FOLDERS)
 
 
 def read_folders(folder: Path, intrinsics: Pinhole | None) -> Recording:

@@ -15,16 +15,8 @@ Edges = dict[tuple[int, int], Alignment]  # (a, b) with a < b
 
 _DRIFT_M, _DRIFT_RAD = 0.15, 0.08  # allowed between any two views
 _DRIFT, _DRIFT_RAD_PER_M = 0.05, 0.01  # and more for each metre of the way between them
-_TOLERANCES = (
-    1e4,
-    1e3,
-    300,
-    100,
-    30,
-    30,
-    30,
-    30,
-)  # of a squared error in sigmas; loops close before it bites
+# Of a squared error in sigmas, at each step. Loops close before it bites.
+_TOLERANCES = (1e4, 1e3, 300, 100, 30, 30, 30, 30)
 
 
 def solve(count: int, edges: Edges) -> Array:
@@ -38,8 +30,9 @@ def solve(count: int, edges: Edges) -> Array:
     poses[members[0]] = np.eye(4)
     for a, b in nx.bfs_edges(tree, members[0]):
         poses[b] = poses[a] @ (edges[a, b].a_from_b if a < b else invert(edges[b, a].a_from_b))
+    ways_m = _ways_m(tree, members[0], [ends for ends in edges if ends[0] in tree])
     believed = {
-        ends: edge for ends, edge in edges.items() if ends[0] in tree and _is_drift(ends, edge, poses, tree)
+        ends: edges[ends] for ends, way_m in ways_m.items() if _is_drift(ends, edges[ends], poses, way_m)
     }
     for tolerance in _TOLERANCES if believed else ():
         poses[members[1:]] = to_pose(_step(poses, believed, members[1:], tolerance)) @ poses[members[1:]]
@@ -51,11 +44,17 @@ def _doubt(apart: int, edge: Alignment) -> float:
     return (apart > 3) + 1 / (2 + edge.matches)
 
 
-def _is_drift(ends: tuple[int, int], edge: Alignment, poses: Array, tree: nx.Graph) -> bool:
+def _ways_m(tree: nx.Graph, root: int, pairs: list[tuple[int, int]]) -> dict[tuple[int, int], float]:
+    """The length of the way through the tree between each two views."""
+    out_m = nx.single_source_dijkstra_path_length(tree, root, weight="length_m")
+    forks = dict(nx.tree_all_pairs_lowest_common_ancestor(nx.bfs_tree(tree, root), root, pairs))
+    return {(a, b): out_m[a] + out_m[b] - 2 * out_m[forks[a, b]] for a, b in pairs}
+
+
+def _is_drift(ends: tuple[int, int], edge: Alignment, poses: Array, way_m: float) -> bool:
     """Whether drift can explain what a loop would correct. Two rooms may hold the same picture."""
     a, b = ends
     error = to_step(invert(edge.a_from_b) @ invert(poses[a]) @ poses[b])
-    way_m = nx.shortest_path_length(tree, a, b, weight="length_m")
     turn_rad, shift_m = np.linalg.norm(error.reshape(2, 3), axis=1)
     return bool(shift_m < _DRIFT_M + _DRIFT * way_m and turn_rad < _DRIFT_RAD + _DRIFT_RAD_PER_M * way_m)
 
@@ -73,6 +72,5 @@ def _step(poses: Array, edges: Edges, free: list[int], tolerance: float) -> Arra
     layout = np.stack([-blocks, blocks], axis=1).reshape(-1, 6, 6), np.stack([a, b], axis=1).ravel()
     jacobian = sparse.bsr_matrix((*layout, 2 * np.arange(len(a) + 1)), (6 * len(a), 6 * len(poses))).tocsc()
     jacobian = jacobian[:, (6 * np.array(free)[:, None] + np.arange(6)).ravel()]
-    return -spsolve((jacobian.T @ jacobian).tocsc(), jacobian.T @ (weights * residuals).ravel()).reshape(
-        -1, 6
-    )
+    gradient = jacobian.T @ (weights * residuals).ravel()
+    return -spsolve((jacobian.T @ jacobian).tocsc(), gradient).reshape(-1, 6)

@@ -34,14 +34,8 @@ def make_view(frame: Frame) -> View:
     grey = cv2.resize(cv2.cvtColor(frame.rgb, cv2.COLOR_RGB2GRAY), camera[4:], interpolation=cv2.INTER_AREA)
     pixels, descriptors = find_features(grey, _FEATURES)
     rays = np.column_stack([(pixels - camera[2:4]) / camera[:2], np.ones(len(pixels))])
-    return View(
-        rays,
-        _depth_along(rays, frame),
-        descriptors,
-        1 / camera.fx,
-        _depth_along(coarse.rays(), frame),
-        coarse,
-    )
+    depths_m, coarse_depth_m = _depth_along(rays, frame), _depth_along(coarse.rays(), frame)
+    return View(rays, depths_m, descriptors, 1 / camera.fx, coarse_depth_m, coarse)
 
 
 def _at_most(camera: Intrinsics, side_px: int) -> Intrinsics:

@@ -18,7 +18,7 @@ from sage_nav.worlds.houses.floor_plan import DoesNotFit, FloorPlan, Room, draw_
 from sage_nav.worlds.houses.furnishing import Piece, furnish
 from sage_nav.worlds.houses.library import DEBIAN_FOLDER, Library, open_library
 from sage_nav.worlds.houses.rules import house_rules
-from sage_nav.worlds.houses.shell import STOREY_M, build_shell, hang_panels, panel_surface, raised
+from sage_nav.worlds.houses.shell import STOREY_M, build_shell, hang_panels, panel_surface
 from sage_nav.worlds.houses.stairs import WELL, build_flight, with_stair_hall
 from sage_nav.worlds.world import Instance, World
 
@@ -104,9 +104,7 @@ class _Site:
         holes = (WELL, None) if floor else (None, WELL if has_stairs else None)
         for part in build_shell(plan, self.rng, *holes):
             name = part.name if part.name == "ceiling" and not floor else self._name(part.name)
-            self.instances.append(
-                replace(part, name=name).transformed(raised(Pose2D(0, 0), floor * STOREY_M))
-            )
+            self.instances.append(replace(part, name=name).transformed(Pose2D(0, 0).matrix(floor * STOREY_M)))
         for room, pieces in furniture.items():
             for piece in pieces + hang_panels(plan, room, pieces, self.rng):
                 self._add(piece, paints.get((piece.label, room)), room, self.rng)
@@ -168,9 +166,8 @@ def _instance(
     )
     if paint:
         main = main.painted(np.array(house_rules().paints[paint]) / 255)
-    return Instance(name, (main, *rest)).transformed(
-        raised(piece.pose, piece.bottom_m) @ np.diag([*piece.size_m, 1])
-    )
+    world_from_cube = piece.pose.matrix(piece.bottom_m) @ np.diag([*piece.size_m, 1])
+    return Instance(name, (main, *rest)).transformed(world_from_cube)
 
 
 def _item(name: str, piece: Piece, paint: str | None, room: Room) -> Item:

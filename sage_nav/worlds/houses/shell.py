@@ -9,7 +9,7 @@ from PIL.Image import Image
 from shapely import LineString, Polygon
 
 from sage_nav.errors import require
-from sage_nav.geometry import Array, Pose2D
+from sage_nav.geometry import Pose2D
 from sage_nav.worlds.houses import textures
 from sage_nav.worlds.houses.floor_plan import HALF_WALL_M, FloorPlan, Room
 from sage_nav.worlds.houses.furnishing import Piece
@@ -70,13 +70,6 @@ def panel_surface(label: str, rng: np.random.Generator) -> Surface:
     return replace(cube, uv=(cube.vertices[:, ::2] + (0.5, 0)).clip(0.01, 0.99))
 
 
-def raised(pose: Pose2D, z_m: float = 0.0) -> Array:
-    """A pose in the plane as a transform [4, 4]."""
-    matrix = np.eye(4)
-    matrix[:2, :2], matrix[:3, 3] = Pose2D(0, 0, pose.yaw).apply(np.eye(2)).T, (pose.x, pose.y, z_m)
-    return matrix
-
-
 def _slab(cell: Polygon, hole: Polygon | None, bottom_m: float, texture: Image | None) -> tuple[Surface, ...]:
     x0, y0, x1, y1 = cell.bounds
     parts = [(x0, y0, x1, y1)]
@@ -93,7 +86,7 @@ def _wall(pose: Pose2D, length_m: float, doorways: list[LineString], texture: Im
     return tuple(
         block(
             (edges[i], 0, i % 2 * _DOORWAY_HEIGHT_M), (edges[i + 1], HALF_WALL_M, CEILING_M), texture
-        ).transformed(raised(pose))
+        ).transformed(pose.matrix())
         for i in range(len(edges) - 1)
     )
 
