@@ -235,3 +235,11 @@ def test_a_bare_wall_close_ahead_contradicts_a_pose_that_faces_across_the_room(l
     believed = camera_pose((*rng.uniform(0.9, 1.5, 2), 0.6), rng.uniform(0, 1.5))
     seen = picture(blank, camera_pose((1.8, 2.3, 0.6), math.pi / 2 + rng.uniform(-0.3, 0.3)))
     assert localizer.track(*seen, LENS, Guess(believed, 0.03, 0.05)).contradicts
+
+
+def test_the_kernels_load_without_an_index_of_the_map():
+    localizer = VisualLocalizer(room(blank), "cpu")
+    localizer.load_kernels()
+    assert "_places" not in vars(localizer)
+    localizer.warm_up()
+    assert "_places" in vars(localizer)

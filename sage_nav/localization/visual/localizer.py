@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from sage_nav.errors import BadInput
-from sage_nav.geometry import Array, Intrinsics, invert
+from sage_nav.geometry import Array, GridFrame, Intrinsics, invert
 from sage_nav.localization.fixes import Fix, Guess, Lost
 from sage_nav.localization.visual.discs import disc_table
 from sage_nav.localization.visual.fits import (
@@ -35,7 +35,7 @@ from sage_nav.localization.visual.verdict import (
     is_in_reach,
     loosened,
 )
-from sage_nav.scene import SceneMap
+from sage_nav.scene import FloorGrid, SceneMap
 from sage_nav.settings import Device
 from sage_nav.splats import make_renderer
 
@@ -122,12 +122,20 @@ class VisualLocalizer:
         rivals = narrow([found, *alike], pyramid, level=1, keep=len(alike))
         return ambiguity(judge(found, pyramid, level=1), rivals) or self._repeats(fix, pyramid) or fix
 
-    def warm_up(self) -> None:
-        """Loads the kernels, and indexes the map for a search with no guess where it allows one."""
+    def load_kernels(self) -> None:
+        """All of them, without indexing the map: those of a search run on one disc and one cell of floor."""
         blank, lens = np.zeros((48, 64, 3), np.uint8), Intrinsics.from_fov(64, 48, 1.0)
         self.locate(blank, None, lens, Guess(np.eye(4)))
+        one = self._gaussians.take(np.arange(1))
+        (x, y, z), cell = one.means[0].tolist(), np.ones((1, 1), np.float32)
+        floor = FloorGrid(GridFrame(x, y, 1.0, 1, 1), z * cell, cell, cell, np.zeros((1, 1), bool))
+        Places(one, self._discs[:1], [floor]).propose(make_pyramid(blank, None, lens)[-1], count=1)
+
+    def warm_up(self) -> None:
+        """Loads the kernels, and indexes the map for a search with no guess where it allows one."""
+        self.load_kernels()
         with contextlib.suppress(BadInput):
-            self.locate(blank, None, lens)
+            _ = self._places
 
     @cached_property
     def _places(self) -> Places:
