@@ -25,30 +25,30 @@ _POLL_S = 0.05
 
 
 class CameraWorker:
-    """The tracker is touched only on the node's thread. Scans keep it going while the map's views load."""
+    """The tracker is touched only on the node's thread. Scans keep it going while the map is indexed."""
 
     def __init__(
         self, node: SageNode, scene: SceneMap, robot: RobotProfile, transforms: Transforms, tracker: Tracker
     ) -> None:
-        self._log, self._tracker = node.get_logger(), tracker
+        """Loads every kernel before it returns, so that none compiles while the robot moves."""
+        self._log, self._tracker, self._localizer = node.get_logger(), tracker, _load(scene)
         self._feed = CameraFeed(node, robot, transforms, self._on_view, enabled=False)
         self._fixes = node.create_publisher(PoseStamped, "sage_nav/visual_pose", qos.reliable())
         self._thread = ThreadPoolExecutor(1)
-        self._localizer = self._thread.submit(_load, scene)
-        self._is_loading = True
+        self._indexing: Future[None] | None = self._thread.submit(self._localizer.warm_up)
         self._job: Future[LookResult] | None = None
         node.create_wall_timer(_POLL_S, self._collect)
 
     def _on_view(self, view: View) -> None:
         self._collect()
         if self._job is None and (look := self._tracker.look(view)):
-            self._job = self._thread.submit(look.run, self._localizer.result())
+            self._job = self._thread.submit(look.run, self._localizer)
 
     def _collect(self) -> None:
         try:
-            if self._is_loading and self._localizer.done():
-                self._is_loading = False
-                self._localizer.result()
+            if self._indexing and self._indexing.done():
+                indexing, self._indexing = self._indexing, None
+                indexing.result()
                 self._feed.enable(True)
                 self._log.info("The camera is ready.")
             if self._job and self._job.done():
@@ -70,5 +70,5 @@ def _load(scene: SceneMap) -> VisualLocalizer:
     from sage_nav.localization.visual import VisualLocalizer
 
     localizer = VisualLocalizer(scene, "cpu")
-    localizer.warm_up()
+    localizer.load_kernels()
     return localizer

@@ -17,7 +17,7 @@ from sage_nav.errors import BadInput
 from sage_nav.geometry import Pose2D
 from sage_nav.localization import Tracker
 from sage_nav.robots import load_robot
-from sage_nav.ros import messages, qos, scene_messages
+from sage_nav.ros import messages, qos, scene_messages, topics
 from sage_nav.ros.camera_worker import CameraWorker
 from sage_nav.ros.node import MAP_FRAME, MapParameters, SageNode, run_node
 from sage_nav.ros.sensing.obstacle_feed import ObstacleFeed
@@ -38,7 +38,7 @@ class LocalizerParameters(MapParameters):
 
 class LocalizerNode(SageNode):
     def __init__(self) -> None:
-        super().__init__("sage_localizer")
+        super().__init__(topics.LOCALIZER)
         self._quiet_until_s = time.monotonic() + _LISTEN_S
         parameters = self.read_parameters(LocalizerParameters)
         scene, robot = load_map(parameters.map), load_robot(parameters.robot)
@@ -49,7 +49,6 @@ class LocalizerNode(SageNode):
         self._map_is_out = False
 
         self._tf = self.create_publisher(TFMessage, "tf", qos.reliable(100))
-        self._map = self.create_publisher(OccupancyGrid, "map", qos.latched())
         self._pose = self.create_publisher(PoseWithCovarianceStamped, "sage_nav/pose", qos.reliable())
         self.create_subscription(
             PoseWithCovarianceStamped, "initialpose", self._on_initial_pose, qos.reliable(1)
@@ -57,6 +56,8 @@ class LocalizerNode(SageNode):
         ObstacleFeed(self, robot, self._transforms, self._tracker.observe_scan)
         if parameters.use_camera and scene.gaussian_count and robot.camera.source != "none":
             CameraWorker(self, scene, robot, self._transforms, self._tracker)
+        # Only now, as the navigator takes this publisher to mean that the loading is over.
+        self._map = self.create_publisher(OccupancyGrid, "map", qos.latched())
         # On the ROS clock: if the simulator refuses to start beside a real robot, that robot gets no map.
         self.create_timer(_PUBLISH_S, self._step)
 
@@ -119,9 +120,9 @@ class LocalizerNode(SageNode):
 
 def main() -> int:
     sys.setswitchinterval(_SWITCH_S)
-    status = run_node(LocalizerNode)
+    exit_status = run_node(LocalizerNode)
     sys.stderr.flush()
-    os._exit(status)  # an orderly exit would wait for the image thread, which may be compiling
+    os._exit(exit_status)  # an orderly exit would wait for the image thread, which may be indexing the map
 
 
 if __name__ == "__main__":

@@ -35,6 +35,7 @@ _STEP_S = 0.05
 _UNREAD = 10  # of a burst of instructions only the last are read; each replaces the one before
 _FIRST_POSE_S = 15.0
 _START_S = 30.0  # for the nodes that start beside this one
+_COMPILING_S = 300.0  # for our localizer, in the first launch after an install
 _RELAY_S = 5.0  # for the gate to listen for instructions
 
 
@@ -106,8 +107,13 @@ class NavigatorNode(SageNode):
         log = self.get_logger()
         if not self.spin_until(lambda: self._interlock.is_ready(self.now_s()), _START_S):
             log.warning("Nav2, the gate or the obstacle sensor is not up. Try `sage-nav doctor`.")
+        self.spin_until(lambda: not self._is_localizer_loading(), _COMPILING_S)
         if not self.spin_until(lambda: self._poses.pose(self.now_s()), _FIRST_POSE_S):
             log.warning("tf gives no fresh map->odom->base; the robot will not move without.")
+
+    def _is_localizer_loading(self) -> bool:
+        is_there = (topics.LOCALIZER, self.get_namespace()) in self.get_node_names_and_namespaces()
+        return is_there and not self.count_publishers("map")
 
     def _serve(self) -> None:
         """Nothing listens for instructions before this, so none is queued to start the robot later."""

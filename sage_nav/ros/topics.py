@@ -18,6 +18,7 @@ RELAYED_ESTOP = "sage_nav/gate/estop"
 OBSTACLES = "sage_nav/obstacles"  # whatever the obstacle sensor gives, as a planar scan
 KEEP_OUT_INFO = "sage_nav/keep_out_info"
 FOLLOW_PATH = "follow_path"
+LOCALIZER = "sage_localizer"  # a node
 LIFECYCLE_MANAGER = "sage_lifecycle_manager"  # the node that starts our Nav2
 
 # Velocities, in the order in which they pass: controller, smoother, collision monitor, gate.
