@@ -23,8 +23,8 @@ from sage_nav.geometry import Array, GridFrame
 from sage_nav.language import label_from_name
 from sage_nav.mapping.assemble import assemble_map
 from sage_nav.scene import FREE, OCCUPIED, UNSEEN, FloorGrid, read_labels, save_map
-from sage_nav.scene.manifest import MANIFEST
-from sage_nav.scene.nav2 import level_floor
+from sage_nav.scene.disk.manifest import MANIFEST
+from sage_nav.scene.formats.nav2 import level_floor
 from sage_nav.sim.obstacles import slice_meshes
 from sage_nav.worlds import Instance, World, generate_house
 

@@ -41,7 +41,7 @@ from sage_nav.mapping.surface.surfels import Surfels
 from sage_nav.planning import Building
 from sage_nav.robots import load_robot
 from sage_nav.scene import FloorGrid, SceneObject, load_map, read_nav2_map, save_map
-from sage_nav.scene.nav2 import write_nav2_map
+from sage_nav.scene.formats.nav2 import write_nav2_map
 from sage_nav.sim.obstacles import slice_meshes
 from sage_nav.splats import Gaussians, sh_from_colors
 from sage_nav.worlds import World, generate_house, read_world

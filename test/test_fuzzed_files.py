@@ -18,7 +18,7 @@ from sage_nav.capture.layouts import read_layout
 from sage_nav.errors import SageNavError
 from sage_nav.mapping.sources.importing import import_map
 from sage_nav.scene import Notebook, load_map, semantic_map
-from sage_nav.scene.folder import describe_file
+from sage_nav.scene.disk.folder import describe_file
 from sage_nav.settings import Settings
 from sage_nav.splats.files import import_splats, write_splats, write_spz
 from sage_nav.worlds import read_world

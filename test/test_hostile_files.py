@@ -21,7 +21,7 @@ from PIL import Image
 from sage_nav.capture import read_depth, read_image
 from sage_nav.errors import BadInput
 from sage_nav.scene import Notebook, load_map, read_labels, read_nav2_map
-from sage_nav.scene.folder import describe_file
+from sage_nav.scene.disk.folder import describe_file
 from sage_nav.splats.files import import_splats
 from sage_nav.worlds import read_world
 

@@ -17,8 +17,7 @@ from sage_nav.bench.truth import At, Beside, Goal, Inside, Lattice, sight_in_wor
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Pose2D, path_length
 from sage_nav.robots import RobotProfile
-from sage_nav.scene import FREE, Notebook, Region, SceneMap, SceneObject
-from sage_nav.scene.notes import shape_of, with_zones
+from sage_nav.scene import FREE, Notebook, Region, SceneMap, SceneObject, shape_of, with_zones
 from sage_nav.sim.env import NavigationEnv
 from sage_nav.sim.env.actions import Continuous, Discrete
 from sage_nav.sim.errand import in_map_frame, read_world_of

@@ -15,7 +15,7 @@ from sage_nav.bench.images import data_url
 from sage_nav.bench.summary import Result, Summary
 from sage_nav.errors import require
 from sage_nav.scene import Region, SceneMap
-from sage_nav.scene.picture import Route, draw_map
+from sage_nav.scene.pictures.picture import Route, draw_map
 
 MARK = '<!doctype html><meta name="generator" content="sage_nav bench">'
 _MOST_PICTURES, _MOST_ALIKE = 24, 3

@@ -16,7 +16,7 @@ from sage_nav.errors import BadInput
 if TYPE_CHECKING:
     from sage_nav.capture import Capture
     from sage_nav.mapping.progress import Progress
-    from sage_nav.scene.manifest import ScaleSource
+    from sage_nav.scene.disk.manifest import ScaleSource
 
 _COLOR = "Colour alone"
 

@@ -12,7 +12,7 @@ from sage_nav.cli.output import Fields, answer
 from sage_nav.errors import BadInput
 
 if TYPE_CHECKING:
-    from sage_nav.scene.exporting import Export
+    from sage_nav.scene.formats.exporting import Export
 
 
 def export(
@@ -41,7 +41,7 @@ def export(
     def work() -> Fields:
         from sage_nav.robots import load_robot
         from sage_nav.scene import Notebook, load_map
-        from sage_nav.scene.exporting import Export, Format, export_map
+        from sage_nav.scene.formats.exporting import Export, Format, export_map
 
         if movable and name != "usd":
             raise BadInput("--movable applies only with --format usd")

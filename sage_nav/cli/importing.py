@@ -78,7 +78,7 @@ def import_(
 def _import_one(job: _Import, progress: Progress | None = None) -> Fields:
     from sage_nav.mapping.sources.importing import import_map
     from sage_nav.scene import Revision, check_destination
-    from sage_nav.scene.manifest import MANIFEST
+    from sage_nav.scene.disk.manifest import MANIFEST
 
     check_destination(job.output)
     revision = Revision(str(job.source), job.output) if (job.source / MANIFEST).exists() else None
@@ -104,7 +104,7 @@ def _one_for_each(job: _Import, sources: Sequence[Path]) -> list[_Import]:
     """Raises now what is wrong with any source's name or destination."""
     from sage_nav.bench.episodes.scenes import distinct_names
     from sage_nav.scene import check_destination
-    from sage_nav.scene.manifest import MANIFEST
+    from sage_nav.scene.disk.manifest import MANIFEST
 
     if job.labels:
         raise BadInput("--labels belongs to one source, and several are given")

@@ -15,7 +15,7 @@ from sage_nav.mapping.progress import Progress, tracked
 from sage_nav.navigator import Guide
 from sage_nav.robots import load_robot
 from sage_nav.scene import SceneMap
-from sage_nav.scene.picture import Route, draw_map
+from sage_nav.scene.pictures.picture import Route, draw_map
 from sage_nav.settings import Settings
 from sage_nav.sim import run_errand
 

@@ -19,7 +19,7 @@ from sage_nav.navigator.driving.thought import Submit, Thought, at_once
 from sage_nav.navigator.guidance.guide import Guide
 from sage_nav.navigator.protocols import PathFollower, PoseSource
 from sage_nav.navigator.status import Code, Hold, State, Status
-from sage_nav.scene.notebook import Notebook
+from sage_nav.scene import Notebook
 
 QUESTION_S = 60.0  # after this, a reply is no longer taken as one
 _ESTOP = Hold(Code.ESTOP, "The emergency stop is on. Release it, then ask again.")

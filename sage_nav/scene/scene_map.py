@@ -13,10 +13,10 @@ import numpy as np
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array
 from sage_nav.scene.assets import Asset, SourceMesh
+from sage_nav.scene.disk.manifest import FORMAT_VERSION, ScaleSource
 from sage_nav.scene.edits import Edit
 from sage_nav.scene.embeddings import Embeddings
 from sage_nav.scene.floor_grid import FloorGrid
-from sage_nav.scene.manifest import FORMAT_VERSION, ScaleSource
 from sage_nav.scene.passages import Door, Stairway
 from sage_nav.scene.things import Region, SceneObject
 from sage_nav.splats import Gaussians

@@ -16,8 +16,8 @@ from sage_nav.grounding import Candidate
 from sage_nav.navigator.legs import Thing
 from sage_nav.robots import RobotProfile
 from sage_nav.scene import SceneObject, with_zones
-from sage_nav.scene.backdrop import grid_from_above, under_the_cut, walls_from_above
-from sage_nav.scene.canvas import Color
+from sage_nav.scene.pictures.backdrop import grid_from_above, under_the_cut, walls_from_above
+from sage_nav.scene.pictures.canvas import Color
 from sage_nav.viewer import shapes
 
 LAYERS = {"Gaussians": True, "Objects": True, "Labels": True, "Regions": True, "Graph": False, "Grid": False}

@@ -18,7 +18,7 @@ from sage_nav.cli import main
 from sage_nav.geometry import GridFrame
 from sage_nav.robots import CameraMount, load_robot
 from sage_nav.scene import FREE, OCCUPIED, Region, SceneMap, SceneObject, save_map
-from sage_nav.scene.nav2 import level_floor
+from sage_nav.scene.formats.nav2 import level_floor
 from sage_nav.worlds import Instance, Surface, World
 from sage_nav.worlds.glb import write_glb
 

@@ -11,7 +11,7 @@ from sage_nav.geometry import Pose2D, View
 from sage_nav.localization import Scan
 from sage_nav.navigator import Guide, Lookout, Status
 from sage_nav.navigator.pilot import Pilot
-from sage_nav.scene.notes import shape_of
+from sage_nav.scene import shape_of
 
 if TYPE_CHECKING:
     from sage_nav.localization.visual import VisualLocalizer

@@ -9,8 +9,7 @@ from sage_nav.bench.episodes.comparisons import Landmark, by_position, by_rank, 
 from sage_nav.bench.episodes.facts import Fact, Facts, Thing, facts_of_objects, facts_of_places
 from sage_nav.bench.episodes.nouns import lore, nouns_of
 from sage_nav.bench.episodes.wording import Description, is_plural
-from sage_nav.scene import SceneMap
-from sage_nav.scene.notes import shape_of
+from sage_nav.scene import SceneMap, shape_of
 
 MOST_THAT_COUNT = 6
 _MOST_RIVALS = 8  # that a person would compare

@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import shapely
 
 from sage_nav.bench.episodes.nouns import Nouns, in_words, lore, nouns_of
-from sage_nav.scene import Region, SceneObject
-from sage_nav.scene.notes import shape_of
+from sage_nav.scene import Region, SceneObject, shape_of
 
 Fact = tuple[str, ...]  # as ("is", "chair"), ("in", "kitchen"), ("next_to", "table") or ("empty",)
 _TRUSTED = 0.5  # the confidence from which a label found from pixels is spoken

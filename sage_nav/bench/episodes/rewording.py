@@ -8,8 +8,7 @@ from sage_nav.bench.episodes.model import Kind
 from sage_nav.bench.episodes.nouns import in_words, nouns_of
 from sage_nav.errors import SageNavError
 from sage_nav.language.chat import Chat, ChatFault
-from sage_nav.scene import SceneMap
-from sage_nav.scene.notes import with_zones
+from sage_nav.scene import SceneMap, with_zones
 from sage_nav.settings import LlmSettings
 from sage_nav.userfiles import StrictModel
 

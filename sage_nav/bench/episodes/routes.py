@@ -17,8 +17,8 @@ from sage_nav.geometry import Array, Pose2D, path_length, resample
 from sage_nav.planning import Building, Planner, Target
 from sage_nav.planning.goals import Goal
 from sage_nav.robots import RobotProfile
-from sage_nav.scene import FREE, Region, SceneMap, SceneObject
-from sage_nav.scene.notes import KeepOut, shape_of, with_zones
+from sage_nav.scene import FREE, Region, SceneMap, SceneObject, shape_of, with_zones
+from sage_nav.scene.notes import KeepOut
 
 Stops = Sequence[Sequence[str]]
 _SPARE_M = 0.1  # round all that the body sweeps, at a start and along a base action

@@ -20,8 +20,7 @@ from sage_nav.bench.episodes.model import Episode, Kind, Pose, Scene, Stop
 from sage_nav.bench.episodes.nouns import in_words
 from sage_nav.errors import BadInput
 from sage_nav.geometry import resample, wrap_angle
-from sage_nav.scene import SceneMap
-from sage_nav.scene.notes import shape_of, with_zones
+from sage_nav.scene import SceneMap, shape_of, with_zones
 from sage_nav.scene.things import Point3
 from sage_nav.userfiles import StrictModel, read_bytes, validate
 

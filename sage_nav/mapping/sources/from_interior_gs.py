@@ -23,7 +23,7 @@ from sage_nav.mapping.sources.furniture import with_furniture
 from sage_nav.mapping.surface.surfels import group_members
 from sage_nav.mapping.things.boxes import color_fields
 from sage_nav.scene import Door, FloorGrid, Region, SceneMap, SceneObject, new_ids
-from sage_nav.scene.interior_gs import SPLATS, InteriorScene, read_interior_scene
+from sage_nav.scene.formats.interior_gs import SPLATS, InteriorScene, read_interior_scene
 from sage_nav.settings import Settings
 from sage_nav.splats import Gaussians
 from sage_nav.splats.files import import_splats

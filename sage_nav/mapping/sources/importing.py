@@ -19,8 +19,9 @@ from sage_nav.mapping.progress import Progress
 from sage_nav.mapping.sources.from_interior_gs import map_from_interior_gs
 from sage_nav.mapping.sources.furniture import with_furniture
 from sage_nav.mapping.sources.labelling import add_labels
-from sage_nav.scene import FloorGrid, Labels, SceneMap, interior_gs, load_map, read_labels, read_nav2_map
-from sage_nav.scene.manifest import MANIFEST
+from sage_nav.scene import FloorGrid, Labels, SceneMap, load_map, read_labels, read_nav2_map
+from sage_nav.scene.disk.manifest import MANIFEST
+from sage_nav.scene.formats import interior_gs
 from sage_nav.settings import Settings
 from sage_nav.splats.files import import_splats
 from sage_nav.splats.moving import moved_gaussians

@@ -15,7 +15,7 @@ from sage_nav.capture.video.marks import Distance, Mark, read_distance
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array
 from sage_nav.mapping.video.views import Views
-from sage_nav.scene.manifest import ScaleSource
+from sage_nav.scene.disk.manifest import ScaleSource
 
 _HAND_HELD_M = 1.4  # on the low side, so that gaps come out too narrow more often than too wide
 _HEIGHTS_M = (0.1, 4.0)

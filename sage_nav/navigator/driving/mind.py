@@ -11,7 +11,7 @@ from sage_nav.geometry import Pose2D
 from sage_nav.navigator.answer import Answer, Context
 from sage_nav.navigator.guidance.guide import Guide
 from sage_nav.navigator.status import Code
-from sage_nav.scene.notebook import Notebook
+from sage_nav.scene import Notebook
 
 _log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@ import pytest
 
 from sage_nav.geometry import GridFrame
 from sage_nav.scene import FREE, OCCUPIED, FloorGrid, Region, SceneMap, SceneObject, new_ids, save_map
-from sage_nav.scene.nav2 import level_floor
+from sage_nav.scene.formats.nav2 import level_floor
 
 ROOMS = {"kitchen": 0, "living room": 4, "bedroom": 8}  # each 4 m by 5 m, from this x
 FURNITURE = [  # label, centre, size, attributes

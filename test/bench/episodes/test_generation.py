@@ -15,8 +15,8 @@ import shapely
 from sage_nav.bench.episodes import KINDS, read_episodes, read_header
 from sage_nav.cli import main
 from sage_nav.geometry import Pose2D, wrap_angle
-from sage_nav.scene import FREE, Notebook, SceneMap, load_map, save_map
-from sage_nav.scene.notes import KeepOut, shape_of
+from sage_nav.scene import FREE, Notebook, SceneMap, load_map, save_map, shape_of
+from sage_nav.scene.notes import KeepOut
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFont
 
 from sage_nav.geometry import Array, GridFrame
-from sage_nav.scene.backdrop import PAPER
+from sage_nav.scene.pictures.backdrop import PAPER
 
 Color = tuple[int, int, int]
 INK, WHITE = (28, 32, 40), (255, 255, 255)

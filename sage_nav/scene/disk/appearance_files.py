@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from sage_nav.scene.arrays import Layout, read_arrays, reading, write_arrays
+from sage_nav.scene.disk.arrays import Layout, read_arrays, reading, write_arrays
+from sage_nav.scene.disk.folder import MapFolder
 from sage_nav.scene.embeddings import Embeddings
-from sage_nav.scene.folder import MapFolder
 from sage_nav.scene.glimpses import Glimpses
 from sage_nav.splats import FEATURE_SIZE, Gaussians, read_splats, spatial_order, write_splats
 

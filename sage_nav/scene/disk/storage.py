@@ -11,15 +11,20 @@ import numpy as np
 
 from sage_nav.geometry import Array, GridFrame
 from sage_nav.robots import load_robot
-from sage_nav.scene.appearance_files import read_embeddings, read_gaussians, write_embeddings, write_gaussians
-from sage_nav.scene.arrays import MAX_UNPACKED_BYTES, Layout, read_arrays, reading, write_arrays
 from sage_nav.scene.assets import Asset, SourceMesh, asset_arrays, assets_of, glb_name, mesh_arrays, meshes_of
+from sage_nav.scene.disk.appearance_files import (
+    read_embeddings,
+    read_gaussians,
+    write_embeddings,
+    write_gaussians,
+)
+from sage_nav.scene.disk.arrays import MAX_UNPACKED_BYTES, Layout, read_arrays, reading, write_arrays
+from sage_nav.scene.disk.folder import MapFolder, describe_file, replacing_map
+from sage_nav.scene.disk.graph_file import read_graph, write_graph
+from sage_nav.scene.disk.manifest import MANIFEST, FloorEntry, Manifest, floor_file
 from sage_nav.scene.floor_grid import FloorGrid
-from sage_nav.scene.folder import MapFolder, describe_file, replacing_map
-from sage_nav.scene.graph_file import read_graph, write_graph
-from sage_nav.scene.manifest import MANIFEST, FloorEntry, Manifest, floor_file
-from sage_nav.scene.nav2 import write_nav2_map
-from sage_nav.scene.picture import draw_map
+from sage_nav.scene.formats.nav2 import write_nav2_map
+from sage_nav.scene.pictures.picture import draw_map
 from sage_nav.scene.scene_map import SceneMap
 from sage_nav.userfiles import read_bytes
 
@@ -45,7 +50,7 @@ _MESHES: Layout = {
     "faces": ("i", "faces", 3),
     "face_counts": ("i", "meshes"),
 }
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE = Path(__file__).parents[2]
 
 
 def save_map(scene: SceneMap, path: str | Path, *, compressed: bool = False) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array
-from sage_nav.scene.folder import MapFolder
+from sage_nav.scene.disk.folder import MapFolder
 from sage_nav.userfiles import DAMAGE, open_archive
 
 MAX_UNPACKED_BYTES = 2**29

@@ -19,7 +19,7 @@ from functools import partial
 from pathlib import Path
 
 from sage_nav.errors import BadInput
-from sage_nav.scene.manifest import MANIFEST, MAP_FILE_NAME, FileEntry, Manifest, read_manifest
+from sage_nav.scene.disk.manifest import MANIFEST, MAP_FILE_NAME, FileEntry, Manifest, read_manifest
 from sage_nav.userfiles import is_inside
 
 NOTES = "notes.json"  # the user's, so a save replaces it only if it stages one

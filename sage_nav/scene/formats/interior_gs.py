@@ -15,8 +15,8 @@ from scipy import ndimage
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, GridFrame
 from sage_nav.scene.floor_grid import FREE, OCCUPIED, UNSEEN, FloorGrid
-from sage_nav.scene.labels import MAX_THINGS
-from sage_nav.scene.nav2 import level_floor, read_grey_image
+from sage_nav.scene.formats.labels import MAX_THINGS
+from sage_nav.scene.formats.nav2 import level_floor, read_grey_image
 from sage_nav.scene.passages import Door
 from sage_nav.scene.things import Coordinate, Point3, SceneObject, new_ids
 from sage_nav.userfiles import StrictModel, read_model

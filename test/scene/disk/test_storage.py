@@ -13,8 +13,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 from sage_nav.errors import BadInput
-from sage_nav.scene import SceneMap, check_destination, load_map, save_map, storage
-from sage_nav.scene.folder import replacing_map
+from sage_nav.scene import SceneMap, check_destination, load_map, save_map
+from sage_nav.scene.disk import storage
+from sage_nav.scene.disk.folder import replacing_map
 
 NEEDED = ["manifest.json", "graph.json", "grid_1.npz", "embeddings.npz", "gaussians.ply", "features.npz"]
 
@@ -65,7 +66,7 @@ def test_networkx_opens_the_graph(saved):
 
 
 def test_a_stored_map_of_format_1_still_opens(scene):
-    loaded = load_map(Path(__file__).parent / "format_1")
+    loaded = load_map(Path(__file__).parents[1] / "format_1")
     assert (loaded.objects, loaded.regions) == (scene.objects, scene.regions)
     assert loaded.floors[1].frame == (-1.0, 0.5, 0.05, 40, 60)
     assert loaded.embeddings.phrases == ("sofa", "café")
@@ -73,7 +74,7 @@ def test_a_stored_map_of_format_1_still_opens(scene):
 
 
 def test_a_map_of_format_1_is_saved_whole_in_the_newest(tmp_path):
-    old = load_map(Path(__file__).parent / "format_1")
+    old = load_map(Path(__file__).parents[1] / "format_1")
     save_map(old, tmp_path / "new")
     new = load_map(tmp_path / "new")
     assert (old.format_version, new.format_version) == (1, 2)
@@ -84,7 +85,7 @@ def test_a_map_of_format_1_is_saved_whole_in_the_newest(tmp_path):
 @pytest.mark.parametrize("stored", [False, True])
 def test_doors_stairways_zones_and_edits_come_back(house, tmp_path, stored):
     save_map(house, tmp_path / "house")
-    loaded = load_map(Path(__file__).parent / "format_2" if stored else tmp_path / "house")
+    loaded = load_map(Path(__file__).parents[1] / "format_2" if stored else tmp_path / "house")
     for name in ("regions", "doors", "stairways", "edits"):
         assert getattr(loaded, name) == getattr(house, name)
     assert_array_equal(loaded.floors[0].shut, house.floors[0].shut)
@@ -148,7 +149,7 @@ def test_a_full_disk_leaves_the_earlier_map(scene, saved, monkeypatch):
 
 
 def test_a_second_writer_is_refused(scene, saved, monkeypatch):
-    monkeypatch.setattr("sage_nav.scene.folder._PATIENCE_S", 0)
+    monkeypatch.setattr("sage_nav.scene.disk.folder._PATIENCE_S", 0)
     with pytest.raises(BadInput, match="another process"), replacing_map(saved):
         save_map(scene, saved)
 

@@ -14,7 +14,7 @@ from sage_nav.errors import BadInput
 from sage_nav.geometry.grid import runs_of
 from sage_nav.robots import load_robot
 from sage_nav.scene.floor_grid import FREE, OCCUPIED, UNSEEN
-from sage_nav.scene.picture import draw_map
+from sage_nav.scene.pictures.picture import draw_map
 from sage_nav.scene.scene_map import SceneMap
 from sage_nav.scene.things import SceneObject, shape_of
 

@@ -10,7 +10,7 @@ from sage_nav.errors import BadInput
 from sage_nav.geometry import Pose2D
 from sage_nav.robots import load_robot
 from sage_nav.scene import FREE, OCCUPIED, UNSEEN, read_nav2_map
-from sage_nav.scene.nav2 import write_nav2_map
+from sage_nav.scene.formats.nav2 import write_nav2_map
 
 META = {"resolution": 0.05, "origin": [1, 2, 0], "negate": 0, "occupied_thresh": 0.65, "free_thresh": 0.196}
 GREYS = np.uint8([[0, 50, 100, 205, 254]])

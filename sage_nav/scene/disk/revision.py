@@ -6,11 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from sage_nav.errors import BadInput
-from sage_nav.scene.folder import NOTES, MapFolder, check_destination, replacing_map
-from sage_nav.scene.notebook import Notebook, write_notes
+from sage_nav.scene.disk.folder import NOTES, MapFolder, check_destination, replacing_map
+from sage_nav.scene.disk.notebook import Notebook, write_notes
+from sage_nav.scene.disk.storage import load_map, write_map
 from sage_nav.scene.notes import Notes
 from sage_nav.scene.scene_map import SceneMap
-from sage_nav.scene.storage import load_map, write_map
 from sage_nav.userfiles import validating
 
 

@@ -15,13 +15,13 @@ import shapely
 
 from sage_nav.errors import BadInput
 from sage_nav.robots import RobotProfile
+from sage_nav.scene.disk.folder import NOTES, flush
+from sage_nav.scene.disk.manifest import MANIFEST, MAP_FILE_NAME
 from sage_nav.scene.floor_grid import FloorGrid
-from sage_nav.scene.folder import NOTES, flush
-from sage_nav.scene.manifest import MANIFEST, MAP_FILE_NAME
-from sage_nav.scene.nav2 import write_nav2_map
+from sage_nav.scene.formats.nav2 import write_nav2_map
 from sage_nav.scene.notes import Notes
+from sage_nav.scene.pictures.top_down import draw_semantic_map, semantic_map
 from sage_nav.scene.scene_map import SceneMap
-from sage_nav.scene.top_down import draw_semantic_map, semantic_map
 from sage_nav.splats import Gaussians, write_splats
 from sage_nav.splats.files import write_spz
 

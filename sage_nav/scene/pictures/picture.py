@@ -12,9 +12,9 @@ import shapely
 from PIL import Image
 
 from sage_nav.geometry import Array, Pose2D, resample
-from sage_nav.scene.backdrop import gaussians_from_above, grid_from_above, walls_from_above
-from sage_nav.scene.canvas import INK, ROUTE_COLORS, WHITE, Canvas, Color
 from sage_nav.scene.passages import Door, Stairway
+from sage_nav.scene.pictures.backdrop import gaussians_from_above, grid_from_above, walls_from_above
+from sage_nav.scene.pictures.canvas import INK, ROUTE_COLORS, WHITE, Canvas, Color
 from sage_nav.scene.scene_map import SceneMap
 from sage_nav.scene.things import Region, SceneObject
 

@@ -5,7 +5,7 @@ import pytest
 
 from sage_nav.errors import BadInput
 from sage_nav.scene import SceneMap, SceneObject, draw_semantic_map, semantic_map
-from sage_nav.scene.top_down import label_color
+from sage_nav.scene.pictures.top_down import label_color
 
 
 def test_it_holds_footprints_doors_and_every_cell_once(house):

@@ -10,7 +10,8 @@ import pytest
 from PIL import Image
 
 from sage_nav.errors import BadInput
-from sage_nav.scene import Notebook, Revision, SceneMap, load_map, save_map, storage
+from sage_nav.scene import Notebook, Revision, SceneMap, load_map, save_map
+from sage_nav.scene.disk import storage
 from sage_nav.scene.notes import KeepOut
 
 WET, NURSERY = (KeepOut(name=name, polygon=((0, 0), (1, 0), (1, 1))) for name in ("wet", "nursery"))

@@ -3,7 +3,7 @@ import dataclasses
 import numpy as np
 
 from sage_nav.scene import SceneMap, SceneObject
-from sage_nav.scene.picture import Route, draw_map
+from sage_nav.scene.pictures.picture import Route, draw_map
 from sage_nav.splats import sh_from_colors
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sage_nav.errors import BadInput
-from sage_nav.scene.folder import NOTES, flush, locate, real_folder, sole_writer
+from sage_nav.scene.disk.folder import NOTES, flush, locate, real_folder, sole_writer
 from sage_nav.scene.notes import Notes
 from sage_nav.scene.scene_map import SceneMap
 from sage_nav.userfiles import read_model, validating

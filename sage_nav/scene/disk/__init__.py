@@ -1,0 +1,1 @@
+"""A map's folder, and the notes in it. Start at `storage`."""

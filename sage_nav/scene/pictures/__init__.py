@@ -1,0 +1,1 @@
+"""A map from above. Start at `picture.draw_map`."""
