@@ -22,7 +22,7 @@ from sage_nav.settings import Settings, load_settings
 if TYPE_CHECKING:
     from sage_nav.localization.visual import Fix, Lost, VisualLocalizer
     from sage_nav.sim.errand import Drive, SimulatedRobot
-    from sage_nav.worlds import World
+    from sage_nav.sim.stages import Stage
 
 Place = Sequence[float]  # x, y and optionally yaw
 
@@ -44,7 +44,7 @@ class Site:
         self.scene = load_map(map_name)
         self._notebook = Notebook.of(map_name, self.scene)
         self.notes = self._notebook.read()
-        self._world_at = lru_cache(maxsize=1)(self._read_world)
+        self._stage_for = lru_cache(maxsize=2)(self._make_stage)
 
     def for_robot(self, robot: RobotProfile) -> Site:
         """The same map, not read again."""
@@ -75,13 +75,14 @@ class Site:
 
         With `remember`, the names and keep-outs that it is taught are stored beside the map.
         """
-        from sage_nav.sim.errand import SimulatedRobot, simulator_for
+        from sage_nav.sim import Simulator
+        from sage_nav.sim.errand import SimulatedRobot
 
         if seed < 0:
             raise BadInput(f"a seed is 0 or more, not {seed}")
-        meshes = self._world_at(Path(world)) if world else None
-        lookout = self._lookout if meshes else None  # in the map itself, all is where the map has it
-        simulator = simulator_for(self.guide, _pose(start), meshes, seed)
+        pose, stage = _pose(start), self._stage_for(self.robot, Path(world) if world else None)
+        simulator = Simulator(stage, self.robot, pose, seed)
+        lookout = self._lookout if world else None  # in the map itself, all is where the map has it
         return SimulatedRobot(self.guide, simulator, lookout, self._notebook if remember else None)
 
     def run(
@@ -109,10 +110,12 @@ class Site:
     def _lookout(self) -> Lookout:
         return Lookout(self.scene, self.settings)
 
-    def _read_world(self, path: Path) -> World:
-        from sage_nav.sim.errand import read_world_of
+    def _make_stage(self, robot: RobotProfile, world: Path | None) -> Stage:
+        from sage_nav.sim.errand import in_map_frame, read_world_of
+        from sage_nav.sim.stages import make_stage
 
-        return read_world_of(self.scene, path)
+        scene = self.scene
+        return make_stage(in_map_frame(read_world_of(scene, world), scene) if world else scene, robot)
 
 
 def _pose(place: Place) -> Pose2D:

@@ -50,12 +50,15 @@ class FreeSpace:
         """Whether a straight move is safe."""
         return line_cost(self.field, self.to_grid(start_xy), self.to_grid(end_xy)) < math.inf
 
+    def window_around(self, points_xy: Array, margin_m: float, stride: int = 1) -> tuple[slice, slice]:
+        """The grid's rows and columns in the box round some points [K, 2], grown by a margin."""
+        corners = self.to_grid([points_xy.min(axis=0) - margin_m, points_xy.max(axis=0) + margin_m])
+        low, high = np.clip(corners + np.array([[0], [1]]), 0, self.frame.shape).astype(int)
+        return slice(low[0], high[0], stride), slice(low[1], high[1], stride)
+
     def cells_around(self, points_xy: Array, margin_m: float, stride: int = 1) -> Array:
-        """[N, 2] the grid's cells in the box round some points [K, 2], grown by a margin."""
-        size = np.array(self.frame.shape)
-        low = np.clip(self.to_grid(points_xy.min(axis=0) - margin_m), 0, size).astype(int)
-        high = np.clip(self.to_grid(points_xy.max(axis=0) + margin_m) + 1, 0, size).astype(int)
-        return np.mgrid[low[0] : high[0] : stride, low[1] : high[1] : stride].reshape(2, -1).T.copy()
+        """[N, 2] the cells of that window."""
+        return np.mgrid[self.window_around(points_xy, margin_m, stride)].reshape(2, -1).T.copy()
 
     def entries(self, point_xy: Array) -> Array:
         """[N, 2] the nearest cell, in each connected part, that a safe straight move from a point reaches."""

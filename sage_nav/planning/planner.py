@@ -88,12 +88,9 @@ class Planner:
 
     def _is_closed(self, via_xy: Array) -> bool:
         """Whether barriers cut the floor round a passage in two, or leave none of it."""
-        cells = self._space.cells_around(via_xy[None], _PASSAGE_M)
-        if not len(cells):
-            return False
-        window = tuple(slice(low, high + 1) for low, high in zip(cells[0], cells[-1], strict=True))
+        window = self._space.window_around(via_xy[None], _PASSAGE_M)
         before, after = (np.isfinite(space.search.weights[window]) for space in (self._unbarred, self._space))
-        return _sides_joined(after) < _sides_joined(before)
+        return not np.array_equal(before, after) and _sides_joined(after) < _sides_joined(before)
 
     def _way_out(self, start: Pose2D, target: Target) -> tuple[Array, Array]:
         """Points [M, 2] from the start to open floor, mostly just the start, and the route's first cells.
