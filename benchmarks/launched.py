@@ -10,7 +10,7 @@ import re
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -30,10 +30,15 @@ from std_msgs.msg import String, UInt32
 
 from sage_nav.ros import qos, topics
 
+_START_S = 180
+
 
 class Launched:
-    def __init__(self, context: rclpy.Context, process: subprocess.Popen[bytes], log: Path) -> None:
-        self.process, self._log = process, log
+    process: subprocess.Popen[bytes]
+    ready_s: float  # from the launch to the first status
+
+    def __init__(self, context: rclpy.Context, log: Path) -> None:
+        self._log = log
         self.node = node = rclpy.create_node("benchmark", context=context)
         self._executor = SingleThreadedExecutor(context=context)
         self._executor.add_node(node)
@@ -81,35 +86,56 @@ class Launched:
 
 
 @contextlib.contextmanager
-def launched(settings: dict[str, object] | None = None, **arguments: str) -> Iterator[Launched]:
-    """In a ROS domain of its own, on this computer only. Every parameter has its default."""
-    with TemporaryDirectory() as name, domain_coordinator.domain_id() as domain_id:
-        folder = Path(name)
+def launched(
+    settings: dict[str, object] | None = None, *, base: Sequence[str] = (), **arguments: str
+) -> Iterator[Launched]:
+    """In a ROS domain of its own, on this computer only. Every parameter has its default.
+
+    `base` is a command that stands in for a robot's driver: the launch starts once that publishes odometry.
+    """
+    with contextlib.ExitStack() as cleanup:
+        folder = Path(cleanup.enter_context(TemporaryDirectory()))
+        domain_id = cleanup.enter_context(domain_coordinator.domain_id())
         (folder / "settings.yaml").write_text(yaml.safe_dump(settings or {}))
-        environment = os.environ | dict.fromkeys(("ROS_LOG_DIR", "XDG_STATE_HOME"), name)
+        environment = os.environ | dict.fromkeys(("ROS_LOG_DIR", "XDG_STATE_HOME"), str(folder))
         environment |= {"ROS_DOMAIN_ID": str(domain_id), "SAGE_NAV_SETTINGS": str(folder / "settings.yaml")}
-        command = ["ros2", "launch", "--noninteractive", "sage_nav", "navigate.launch.py", "sim:=builtin"]
-        with (folder / "out").open("w") as log:
-            process = subprocess.Popen(
-                [*command, *(f"{key}:={value}" for key, value in arguments.items())],
-                cwd=folder,
-                env=environment | {"PYTHONUNBUFFERED": "1"},
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
         context = rclpy.Context()
         context.init(domain_id=domain_id)
-        try:
-            stack = Launched(context, process, folder / "out")
-            if not stack.wait(lambda: stack.is_ready() or process.poll() is not None, 180) or process.poll():
-                raise RuntimeError(f"the launch did not come up:\n{stack.output()}")
-            yield stack
-            stack.node.destroy_node()
-        finally:
-            context.shutdown()
-            process.send_signal(signal.SIGINT)
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(15)
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+        stack = Launched(context, folder / "out")
+        if base:
+            cleanup.enter_context(_running(base, folder / "base", environment))
+            if not stack.wait(lambda: stack.node.count_publishers("odom"), _START_S):
+                raise RuntimeError(f"the base did not come up:\n{(folder / 'base').read_text()}")
+        given = [f"{key}:={value}" for key, value in ({"sim": "builtin"} | arguments).items()]
+        command = ["ros2", "launch", "--noninteractive", "sage_nav", "navigate.launch.py", *given]
+        began_s = time.monotonic()
+        process = stack.process = cleanup.enter_context(_running(command, folder / "out", environment))
+        cleanup.callback(context.shutdown)
+        cleanup.callback(stack.node.destroy_node)
+        if not stack.wait(lambda: stack.is_ready() or process.poll() is not None, _START_S) or process.poll():
+            raise RuntimeError(f"the launch did not come up:\n{stack.output()}")
+        stack.ready_s = time.monotonic() - began_s
+        yield stack
+
+
+@contextlib.contextmanager
+def _running(
+    command: Sequence[str], log: Path, environment: dict[str, str]
+) -> Iterator[subprocess.Popen[bytes]]:
+    with log.open("w") as out:
+        process = subprocess.Popen(
+            command,
+            cwd=log.parent,
+            env=environment | {"PYTHONUNBUFFERED": "1"},
+            stdout=out,
+            stderr=out,
+            start_new_session=True,
+        )
+    try:
+        yield process
+    finally:
+        process.send_signal(signal.SIGINT)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(15)
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
