@@ -35,6 +35,7 @@ DAMAGE: tuple[type[Exception], ...] = (
     *(ValueError, LookupError, TypeError, AttributeError, EOFError, RuntimeError, OverflowError, MemoryError),
     *(SyntaxError, tokenize.TokenError, struct.error, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile),
 )
+UNREADABLE: tuple[type[Exception], ...] = (OSError, *DAMAGE)
 _MOST_FAULTS = 100_000  # pydantic lists all or none, at a kilobyte each
 _Model = TypeVar("_Model", bound=BaseModel)
 _YamlLoader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

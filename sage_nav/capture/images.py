@@ -11,7 +11,7 @@ import numpy as np
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array
-from sage_nav.userfiles import DAMAGE, MAX_FILE_BYTES, open_image, read_bytes
+from sage_nav.userfiles import MAX_FILE_BYTES, UNREADABLE, open_image, read_bytes
 
 MILLIMETRES = 1000.0  # units in a metre
 _NO_READING = 65535  # what some sensors write in place of 0
@@ -54,7 +54,7 @@ def _read_array(path: Path) -> Array:
         if path.suffix.lower() == ".gz":
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_FILE_BYTES)
         return np.squeeze(np.lib.format.read_array(io.BytesIO(content)))
-    except (OSError, *DAMAGE) as error:
+    except UNREADABLE as error:
         raise BadInput(f"cannot read the array {path}: {error}") from error
 
 

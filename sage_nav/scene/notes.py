@@ -155,15 +155,18 @@ class Notes(StrictModel):
 def find_bearers(names: Sequence[Name], scene: SceneMap) -> dict[Name, SceneObject | Region | None]:
     """For each name that is not a spot's, the thing that bears it on this map, if there is one."""
     bearers = {}
-    for kind, things in ("object", scene.objects), ("region", with_zones(scene.regions)):
+    for kind in "object", "region":
         if not (own := [note for note in names if note.of == kind]):
             continue
+        things: Sequence[SceneObject | Region] = (
+            scene.objects if kind == "object" else with_zones(scene.regions)
+        )
         tree, rows_by_label = shapely.STRtree([shape_of(thing) for thing in things]), defaultdict(list)
         for row, thing in enumerate(things):
             rows_by_label[thing.floor, thing.label].append(row)
         for note in own:
             near = tree.query(shapely.Point(note.point), "dwithin", _SAME_THING_M)
-            alike = rows_by_label[note.floor, note.label][:2]  # two show that the label alone will not do
+            alike = rows_by_label[note.floor, note.label or ""][:2]  # two rule out the label alone
             bearers[note] = note.bearer_among(things[row] for row in sorted({*near, *alike}))
     return bearers
 

@@ -8,7 +8,6 @@ import re
 import struct
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,14 +17,12 @@ import numpy as np
 from PIL import Image
 
 from sage_nav.errors import BadInput, SageNavError, require
-from sage_nav.geometry import Array
 from sage_nav.userfiles import IMAGE_FORMATS, is_inside, read_bytes
-from sage_nav.worlds.world import PLAIN_COLOR, Surface
+from sage_nav.worlds.materials import Textures, decode_texture, surface_of, textured, to_srgb
+from sage_nav.worlds.world import Surface
 
 MAX_MESH_BYTES = 2**30
-MAX_TEXTURE_PX = 1024
 _COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
-_Textures = dict[tuple[int, str], Image.Image | None]  # many meshes may share one large image
 
 
 class Node(NamedTuple):
@@ -60,7 +57,7 @@ class Assets:
     get = __getitem__
 
     def texture(self, name: str) -> Image.Image | None:
-        return _decode(lambda: Image.open(io.BytesIO(self[name])), "RGB")
+        return decode_texture(lambda: Image.open(io.BytesIO(self[name])), "RGB")
 
 
 def _is_image(path: Path) -> bool:
@@ -171,7 +168,7 @@ def _read_collada(content: bytes, assets: Assets) -> Node:
             surface = surface.painted(diffuse[:3])
         elif diffuse is not None and triangles.texcoordset:
             uv = triangles.texcoordset[0][triangles.texcoord_indexset[0]].reshape(-1, 2)
-            surface = _textured(surface, texture_named(diffuse.sampler.surface.image.path), uv)
+            surface = textured(surface, texture_named(diffuse.sampler.surface.image.path), uv)
         surfaces.append(surface)
     return Node("", surfaces, [])
 
@@ -197,67 +194,17 @@ def _load_scene(content: bytes, file_type: str, assets: Any, **options: bool) ->
 
 def _fill(nodes: list[Node], scene: Any, *, linear_colors: bool) -> Node:
     """Hands each mesh of a scene to the node whose number starts the name of its frame."""
-    textures: _Textures = {}
+    textures: Textures = {}
     meshes = {name: mesh for name, mesh in scene.geometry.items() if len(getattr(mesh, "faces", ()))}
-    surfaces = {name: _surface_of(mesh, textures) for name, mesh in meshes.items()}
+    surfaces = {name: surface_of(mesh, textures) for name, mesh in meshes.items()}
     for frame in sorted(scene.graph.nodes_geometry):
         root_from_mesh, mesh_name = scene.graph[frame]
         if mesh_name in surfaces:
             surface = _checked(surfaces[mesh_name].transformed(root_from_mesh))
             nodes[int(frame[1:].partition("_")[0])].surfaces.append(
-                _to_srgb(surface) if linear_colors else surface
+                to_srgb(surface) if linear_colors else surface
             )
     return nodes[0]
-
-
-def _surface_of(mesh: Any, textures: _Textures) -> Surface:
-    surface = Surface(np.array(mesh.vertices, float), np.array(mesh.faces))
-    visual = mesh.visual
-    if visual.kind in ("vertex", "face"):
-        return surface.painted(visual.vertex_colors[:, :3] / 255)
-    if visual.kind is None:
-        return surface
-    material = visual.material
-    if hasattr(material, "baseColorFactor"):
-        factor, image = material.baseColorFactor, material.baseColorTexture
-        tint = np.ones(3) if factor is None else factor[:3] / 255
-        if "color" in visual.vertex_attributes:
-            colors = np.asarray(visual.vertex_attributes["color"])[:, :3]
-            tint = tint * colors / (np.iinfo(colors.dtype).max if colors.dtype.kind == "u" else 1)
-        surface, mode = surface.painted(tint), "RGBA" if material.alphaMode == "MASK" else "RGB"
-    else:
-        surface, image, tint, mode = surface.painted(material.diffuse[:3] / 255), material.image, None, "RGB"
-    if image is None or visual.uv is None:
-        return surface
-    if (id(image), mode) not in textures:
-        textures[id(image), mode] = _decode(lambda: image, mode)
-    return _textured(surface, textures[id(image), mode], np.array(visual.uv)[:, :2], tint)
-
-
-def _decode(open_image: Callable[[], Image.Image], mode: str) -> Image.Image | None:
-    """None for a texture that is missing or broken: its surface keeps a plain colour."""
-    try:
-        image = open_image()
-        if image.format == "EPS":  # Pillow would run it as a program
-            return None
-        image.thumbnail((MAX_TEXTURE_PX, MAX_TEXTURE_PX))
-        image.load()
-        return image if image.mode == mode else image.convert(mode)
-    except (OSError, Image.DecompressionBombError):
-        return None
-
-
-def _textured(surface: Surface, texture: Image.Image | None, uv: Array, tint: Array | None = None) -> Surface:
-    if texture is None:
-        return surface.painted(PLAIN_COLOR)
-    return replace(surface, color=np.ones(3) if tint is None else tint, texture=texture, uv=np.nan_to_num(uv))
-
-
-def _to_srgb(surface: Surface) -> Surface:
-    linear = surface.color.clip(0, 1)
-    return replace(
-        surface, color=np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
-    )
 
 
 def _checked(surface: Surface) -> Surface:

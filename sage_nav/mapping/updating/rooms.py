@@ -50,7 +50,7 @@ def doors_as_seen(old: SceneMap, new: SceneMap) -> list[Door]:
     by_a_person = {thing.id for edit in old.edits for thing in edit.after}
 
     ways = np.reshape([_way_through(door, old) for door in old.doors], (-1, 3))
-    is_open = in_empty_air(ways, new.floors).reshape(-1, len(_THROUGH_M)).all(axis=1)
+    ways_in_air = in_empty_air(ways, new.floors).reshape(-1, len(_THROUGH_M))
 
     def as_seen(door: Door, is_open: bool) -> Door:
         twins = (
@@ -59,7 +59,7 @@ def doors_as_seen(old: SceneMap, new: SceneMap) -> list[Door]:
         state = next((twin.state for twin in twins), "open" if is_open else door.state)
         return door if door.id in by_a_person else door.model_copy(update={"state": state})
 
-    return list(map(as_seen, old.doors, is_open))
+    return [as_seen(door, all(in_air)) for door, in_air in zip(old.doors, ways_in_air, strict=True)]
 
 
 def _way_through(door: Door, scene: SceneMap) -> Array:

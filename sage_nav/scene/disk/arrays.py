@@ -12,7 +12,7 @@ import numpy as np
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array
 from sage_nav.scene.disk.folder import MapFolder
-from sage_nav.userfiles import DAMAGE, open_archive
+from sage_nav.userfiles import UNREADABLE, open_archive
 
 MAX_UNPACKED_BYTES = 2**29
 
@@ -24,7 +24,7 @@ Layout = Mapping[str, tuple[str | int, ...]]
 def reading(path: str | Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, *DAMAGE) as error:
+    except UNREADABLE as error:
         raise BadInput(f"cannot read the map at {path}: {error}") from error
 
 
