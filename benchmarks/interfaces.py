@@ -8,7 +8,7 @@ robot: the simulator is already running in place of its driver, on the same core
 ready_s, cpu_s  From `ros2 launch` to the first status, and the CPU time of all its processes by then.
 *_ms            From sending, or for a latched topic from subscribing, until the client has the answer: the
                 first time, and the median of two more.
-memory_mb       Each process's proportional share after an errand.
+memory_mb       Each process's proportional share after an errand, or after 20 s of it.
 late_kernels    Those that Numba loaded or compiled in any node after the first status, from its own log.
 """
 
@@ -39,6 +39,7 @@ from visualization_msgs.msg import MarkerArray
 from sage_nav.ros import qos, topics
 
 _DEADLINE_S = 120
+_ERRAND_S = 20
 
 
 class Client:
@@ -113,12 +114,12 @@ def measure(stack, text):
         client.press_estop()
         client.read_latched()
     stack.say(text)
-    stack.wait(lambda: stack.status.state in ("arrived", "failed"), _DEADLINE_S)
+    stack.wait(lambda: stack.status.state in ("arrived", "failed"), _ERRAND_S)
     return {
         "ready_s": round(stack.ready_s, 1),
         "cpu_s": round(cpu_s, 1),
         **{name: (first, statistics.median(later)) for name, (first, *later) in client.times_ms.items()},
-        "errand": stack.status.code,
+        "errand": stack.status.state,
         "memory_mb": {name: process.memory_full_info().pss // 2**20 for name, process in processes.items()},
         "late_kernels": re.findall(r"\[cache\] data \w+ \w+ .*/([\w.]+)-", stack.output()[logged:]),
     }
