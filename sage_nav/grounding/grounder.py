@@ -25,6 +25,7 @@ from sage_nav.language.query import ANY_THING
 from sage_nav.language.replies import read_reply
 from sage_nav.language.words import singular
 from sage_nav.scene import Region, SceneMap, SceneObject
+from sage_nav.scene.notes import shape_of
 from sage_nav.settings import Settings
 
 MAX_CANDIDATES = 10
@@ -80,6 +81,8 @@ class Grounder:
         grounding = self._rank(step, viewer)
         if grounding.status == "not_found":
             return self._next_best(step, viewer) or self._glimpsed(step, viewer) or grounding
+        if holder := self._store_of(step, grounding.candidates[0], viewer):
+            return holder
         is_described = step.attributes or step.relations or len((step.object or "").split()) > 1
         return self._settled(grounding, said) if said and is_described else grounding
 
@@ -169,22 +172,32 @@ class Grounder:
         floors_apart = np.abs(self._layout.floor[rows] - (speaker.floor if speaker else 0))
         return 1e4 * floors_apart + (np.abs(self._layout.xy[rows] - speaker.xy) if speaker else 0)
 
+    def _store_of(self, place: Description, best: Candidate, speaker: Speaker | None) -> Grounding | None:
+        """ "A drink from the fridge" is in the fridge, and is not the carton on the counter beside it."""
+        stores = [each for each in _holders(place) if _is_closed(each)]
+        if not (stores and place.any and getattr(place, "task", None)):
+            return None
+        store = self._rank(stores[0], speaker)
+        if store.status == "not_found":
+            return None
+        center = shape_of(best.target).centroid
+        return None if any(shape_of(each.target).covers(center) for each in store.candidates) else store
+
     def _next_best(self, place: Description, speaker: Speaker | None) -> Grounding | None:
         """Where to look for what the map lacks: in the fridge that was named, or where the need is met."""
-        for relation in place.relations:
-            for anchor in (
-                relation.anchors if relation.type in ("inside", "near", "on") and not relation.negated else ()
-            ):
-                is_inside = relation.type == "inside" or getattr(place, "task", None)
-                if place.need or (is_inside and vocabulary().is_a(anchor.object or "", *_CLOSED)):
-                    holder = self._rank(
-                        anchor.model_copy(update={"region": anchor.region or place.region}), speaker
-                    )
-                    caveat = f"My map shows the {noun_words(anchor)}, but no {noun_words(place)}."
-                    return replace(holder, caveat=caveat) if holder.status != "not_found" else None
+        is_inside = getattr(place, "task", None) or any(each.type == "inside" for each in place.relations)
+        for anchor in _holders(place):
+            if place.need or (is_inside and _is_closed(anchor)):
+                holder = self._rank(anchor, speaker)
+                caveat = f"My map shows the {noun_words(anchor)}, but no {noun_words(place)}."
+                return replace(holder, caveat=caveat) if holder.status != "not_found" else None
         for name in vocabulary().needs.get(place.need or "", {}).get("things", ()):
             (step,) = self._reply_parser.parse(f"go to the {name}").steps or (Description(object=name),)
-            update = {"object": step.object, "region": place.region or step.region, "attributes": ()}
+            update = {
+                "object": step.object,
+                "region": (place.object and place.region) or step.region,
+                "attributes": (),
+            }
             if (grounding := self._rank(place.model_copy(update=update), speaker)).status == "ok":
                 return grounding
         return None
@@ -218,6 +231,20 @@ def _possible_first(scores: Scores) -> Array:
     least = scores.values[scores.possible].min(initial=1.0)
     most = scores.values[~scores.possible].max(initial=1e-9)
     return np.where(scores.possible, scores.values, scores.values * min(1.0, TIE * 0.99 * least / most))
+
+
+def _holders(place: Description) -> list[Description]:
+    """The things in, on or by which it is said to be."""
+    return [
+        anchor.model_copy(update={"region": anchor.region or place.region})
+        for relation in place.relations
+        if relation.type in ("inside", "near", "on") and not relation.negated
+        for anchor in relation.anchors
+    ]
+
+
+def _is_closed(place: Description) -> bool:
+    return vocabulary().is_a(place.object or "", *_CLOSED)
 
 
 def _is_plural(place: Description) -> bool:

@@ -9,7 +9,7 @@ from sage_nav.geometry import Array
 from sage_nav.grounding.layout import NO_ROOM, Layout, Matches
 from sage_nav.grounding.views import Speaker, facing, side_fit, view_of
 
-_REACH_M = 5.0
+_REACH_M, _ACROSS_M = 5.0, 12.0  # what is opposite may be a whole room away
 _THROUGH_A_WALL = 0.2
 _WALL_M = 2.0  # what it adds to a distance that the way leads into another room
 # Farther from its anchor than this, a thing is not what was meant, however inexact the words were.
@@ -54,7 +54,7 @@ def _to_best_anchor(
 ) -> Array:
     if kind == "far_from":
         return 1 - _to_best_anchor(layout, "near", rows, anchors, speaker)
-    mine, theirs = layout.pairs_within(rows, anchors.rows, _REACH_M)
+    mine, theirs = layout.pairs_within(rows, anchors.rows, _ACROSS_M if kind == "opposite" else _REACH_M)
     thing, anchor = rows[mine], anchors.rows[theirs]
     fit = _pair_fit(layout, kind, thing, anchor, speaker) * _same_side_of_walls(layout, thing, anchor)
     best = np.zeros(len(rows))
@@ -75,7 +75,10 @@ def _pair_fit(layout: Layout, kind: str, thing: Array, anchor: Array, speaker: S
     if kind in _SIDES:
         return _on_side(layout, kind, thing, anchor, speaker) / (1 + gap_m / 2.5) * _closeness(gap_m, 4.0)
     if kind == "opposite":
-        across = _points_along(layout.xy[anchor] - layout.xy[thing], facing(layout, anchor)) ** 6
+        offset = layout.xy[anchor] - layout.xy[thing]
+        # Which way a thing in a corner faces is a guess, so the other may face it instead.
+        faces_it = _points_along(-offset, facing(layout, thing)) ** 6
+        across = np.maximum(_points_along(offset, facing(layout, anchor)) ** 6, 0.6 * faces_it)
         return across * (1 - _closeness(gap_m, 0.4))
     if kind == "on":
         return _rests_on(layout, thing, anchor)

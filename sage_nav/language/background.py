@@ -1,105 +1,89 @@
-"""Tells an instruction's order from what is said round it: "My meeting starts in five minutes"."""
+"""Tells an order from what is said round it: "My meeting starts in five minutes. Go to the desk"."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Callable
 
 from sage_nav.language.descriptions import is_known
 from sage_nav.language.grammar import Cursor
 from sage_nav.language.itinerary import Itinerary
-from sage_nav.language.lexicon import vocabulary
-from sage_nav.language.limits import is_anywhere
-from sage_nav.language.nouns import read_noun_phrase
-from sage_nav.language.places import read_place
-from sage_nav.language.query import Description
-from sage_nav.language.remarks import skip_word
+from sage_nav.language.query import Constraint, Step
 
+Reader = Callable[[list[str]], Itinerary]
 _BREAKS = (";", ",", "so", "because", "since")
-# With one of these, a clause may be about the robot or its errand.
-_OF_THE_ERRAND = {
-    "you",
-    "your",
-    "robot",
-    "that",
-    "them",
-    "must",
-    "should",
-    "may",
-    "time",
-    "want",
-    "need",
-    "mean",
-}
-_TRAVEL = ("go", "reach", "find", "carry", "take", "turn")
+_OF_THE_ROBOT = {"you", "your", "yourself", "robot"}
+_RULES = {"must", "should", "may", "allowed", "forbidden", "limits", "bounds"}
+# With one of these, a time or a condition may be that of the errand.
+_OF_THE_ERRAND = {"it", "that", "them", "time", "want", "need", "mean"}
+_OPENERS = (
+    "verb",
+    "request",
+    "negation",
+    "constraint",
+    "correction",
+    "then",
+    "order",
+    "viewpoint",
+    "go_there",
+)
 
 
-def read_background(cursor: Cursor, plan: Itinerary) -> bool:
-    """A clause beside an order whose times, "not"s and aches are the speaker's own affair."""
-    if cursor.word(-1) not in _BREAKS:
-        return False
-    end = next(at for at in range(cursor.at, len(cursor.words)) if cursor.words[at] in _BREAKS)
-    if cursor.word(1) == "is" and cursor.sees("ambience"):
-        end = min(end, cursor.at + cursor.length("ambience"))
-    elif cursor.sees("recounts"):
-        end = cursor.at + cursor.length("recounts")
-    elif not cursor.sees("ambience") and not (
-        _is_background(Cursor(cursor.words[cursor.at : end + 1])) and _has_order_outside(cursor, end)
-    ):
-        return False
-    while cursor.at < end and cursor.word() != "and":
-        skip_word(cursor, plan)
-    return True
+def without_background(words: list[str], read: Reader, may_be_mapped: Callable[[Step], bool]) -> list[str]:
+    """Without the clauses on the speaker's own affairs that would read as a goal or a limit."""
+    ends = [at + 1 for at, word in enumerate(words) if word in _BREAKS]
+    clauses = [words[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+    if sum(len(clause) > 1 for clause in clauses) < 2:
+        return words
+    if _is_put_off(Cursor(words)):
+        return [*words, "later", ";"]
+    kept: list[str] = []
+    for clause in clauses:
+        is_sentence = clause[-1] == ";" and kept[-1:] in ([], [";"])
+        misleads = _misleads(Cursor([*clause[:-1], ";"]), is_sentence, read, may_be_mapped)
+        kept += clause[-1:] if misleads else clause
+    return kept
 
 
-def _is_background(clause: Cursor) -> bool:
-    places = range(len(clause.words))
-    limits = {clause.meaning("constraint", at) for at in places if clause.word(at - 1) != "a"} - {None}
-    if limits - {"time"} or _OF_THE_ERRAND.intersection(clause.words) or "it" in clause.words:
-        return False
-    if any(clause.meaning("verb", at) in _TRAVEL for at in places):
-        return False
-    if any(clause.sees("tells", ahead=at) for at in places[1:]):
+def _is_put_off(said: Cursor) -> bool:
+    """As in "I am leaving at five. Go to the door then"."""
+    limits = (said.meaning("constraint", at) for at in range(len(said.words)))
+    return " ".join(said.words).rstrip(" ;").endswith(" then") and "time" in limits
+
+
+def _misleads(clause: Cursor, is_sentence: bool, read: Reader, may_be_mapped: Callable[[Step], bool]) -> bool:
+    clause.skip("filler", "and")
+    if clause.sees("ambience"):
         return True
-    has_need = any(clause.sees("need_when", ahead=at) for at in places)
-    if not (clause.sees("subject") and (limits or has_need)):
+    # "Tomorrow is bin day" sets no time.
+    is_dated = clause.meaning("constraint") == "time" and clause.word(clause.length("constraint")) == "is"
+    is_own = is_dated or (clause.word() in ("i", "we") and not clause.sees("correction"))
+    if (clause.sees(*_OPENERS) and not is_own) or _OF_THE_ROBOT.intersection(clause.words):
         return False
-    first = read_noun_phrase(clause) if clause.sees("determiner") else None
-    return not (
-        first and is_known(first) and clause.sees("constraint")
-    )  # "the kitchen, tomorrow" is an order
+    is_statement = is_own or any(clause.sees("finite", ahead=at) for at in range(1, len(clause.words)))
+    if not (is_statement or is_sentence or clause.sees("subject")):
+        return False
+    alone = read(["go", "home", ";", *clause.words])  # as it reads after an order
+    del alone.steps[:1]
+    if any(_binds(limit, clause) for limit in alone.constraints) or alone.aside:
+        return False
+    goals = [step for step in alone.steps if step.action == "go" and may_be_mapped(step) and not step.need]
+    is_asked = clause.sees("verb") or clause.sees("verb", ahead=clause.length("desire"))
+    if goals and (is_asked or not is_statement):  # "I need to get to the kitchen", "the kitchen tomorrow"
+        return False
+    return bool(alone.steps or alone.constraints or (is_own and alone.setting.region))
 
 
-def _has_order_outside(cursor: Cursor, end: int) -> bool:
-    others = (*range(cursor.at), *range(end, len(cursor.words)))
-    return any(cursor.sees("verb", ahead=at - cursor.at) for at in others)
-
-
-def is_statement(name: str, words: list[str]) -> bool:
-    """Whether a name, such as "battery died", is a subject and its verb that make a whole clause."""
-    clause = rf"(?:^|[;,] )(?:the|my|our) {re.escape(name)} [;,]"
-    return " " in name and name.endswith(("s", "ed")) and bool(re.search(clause, " ".join(words)))
-
-
-def visit_what_is_named(words: list[str], plan: Itinerary) -> None:
-    """The places of one sentence, in turn: of one that reads as an order, if there is one."""
-    text = " ".join(words).replace("; it needs", ", needs").replace("; it has to", ", has to")  # they run on
-    sentences = [Cursor([*sentence.split(), ";"]) for sentence in text.split(";")]
-    sentences.sort(key=lambda sentence: sentence.sees("subject", "it_is"))
-    places = next(filter(None, map(_places_in, sentences)), [])
-    if plan.has_chore or not plan.wish or len(places) > 1:
-        visits = Itinerary()
-        for place in places:
-            visits.after_then = True
-            visits.go(place, "move" if place is not places[-1] else None)
-        plan.steps = visits.steps
-
-
-def _places_in(sentence: Cursor) -> list[Description]:
-    places = []
-    while not sentence.done:
-        is_named = sentence.meaning("determiner") not in (None, "in_hand") and sentence.word() != "your"
-        if (place := read_place(sentence) if is_named else None) is None:
-            sentence.at += 1
-        elif (is_known(place) or place.relations) and not vocabulary().is_a(place.object or "", "person"):
-            places += [] if is_anywhere(place) else [place]
-    return places
+def _binds(limit: Constraint, clause: Cursor) -> bool:
+    """Whether a limit may be meant for the robot."""
+    said = " ".join(clause.words[clause.at :])
+    if _RULES.intersection(clause.words) or limit.type == "speed":
+        return True
+    if limit.type in ("time", "condition"):
+        if clause.sees("desire") or any(clause.sees("wonders", ahead=at) for at in range(len(clause.words))):
+            return False
+        is_impersonal = clause.sees("it_is") and not clause.sees(
+            "constraint", "function_word", "negation", ahead=2
+        )
+        return not is_impersonal and bool(_OF_THE_ERRAND.intersection(clause.words))
+    names_a_place = limit.place is not None and (is_known(limit.place) or "the" in limit.text.split())
+    return names_a_place and limit.type != "prohibition" and not said.startswith("i can not")

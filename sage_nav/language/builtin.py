@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from sage_nav.language.asides import as_typed, read_aside
-from sage_nav.language.background import is_statement, read_background, visit_what_is_named
-from sage_nav.language.descriptions import is_known
+from sage_nav.language.assumed import assume_travel
+from sage_nav.language.background import without_background
+from sage_nav.language.descriptions import is_known, same_noun, whereabouts
 from sage_nav.language.grammar import Cursor
 from sage_nav.language.hints import read_hint, read_setting, read_viewpoint, read_wish
 from sage_nav.language.itinerary import Itinerary
@@ -15,8 +16,9 @@ from sage_nav.language.motions import read_bare_motion
 from sage_nav.language.needs import stated_need
 from sage_nav.language.nouns import read_noun_phrase
 from sage_nav.language.orders import read_order
-from sage_nav.language.query import Query, Step, check_instruction
+from sage_nav.language.query import Description, Query, Step, check_instruction
 from sage_nav.language.remarks import read_bare_place, read_no_order, read_question, read_remark
+from sage_nav.language.shifts import read_shift
 from sage_nav.language.spelling import respelt
 from sage_nav.language.stop import is_stop
 from sage_nav.language.words import tokenize
@@ -33,6 +35,8 @@ _CLAUSE_OPENERS = (
     "go_there",
     "order",
     "wish",
+    "direction",
+    "in_place",
 )
 
 
@@ -54,29 +58,36 @@ class BuiltinParser:
         if is_stop(text):
             return Query(status="ok", steps=(Step(action="stop"),))
         check_instruction(text)
-        plan = _read(words := self.words_of(text), Itinerary())
-        if self._assumes_travel and plan.has_chore:
-            plain, plan = plan, _read(words, Itinerary(told_to_go=True))
-            plan.steps = [step for step in plan.steps if step in plain.steps or self._may_be_mapped(step)]
-        plan.steps = [
-            step
-            for step in plan.steps
-            if not is_statement(step.object or "", words) or self._may_be_mapped(step)
-        ] or plan.steps
-        if self._assumes_travel and not any(
-            (plan.steps, plan.errand, plan.aside, plan.excluded, plan.constraints)
-        ):
-            visit_what_is_named(words, plan)
+        words = self.words_of(text)
+        plan = self._plan(order := without_background(words, self._read, self._may_be_mapped))
+        if order != words and not (plan.has_chore or any(step.action != "stop" for step in plan.steps)):
+            plan = self._plan(words)  # it was no background, since nothing else is asked
         if plan.aside and plan.aside.name:
             plan.aside = plan.aside.model_copy(
                 update={"name": as_typed(plan.aside.name.replace("_", " "), text)}
             )
         return plan.query()
 
+    def _plan(self, words: list[str]) -> Itinerary:
+        plan = self._read(words)
+        if self._assumes_travel:
+            assume_travel(words, plan, self._may_be_mapped)
+            plan.steps[:-1] = [step for step in plan.steps[:-1] if not self._is_in_hand(step)]
+        return plan
+
+    def _read(self, words: list[str]) -> Itinerary:
+        plan = _read(words, Itinerary())
+        return _read(words, Itinerary(told_to_go=True)) if self._assumes_travel and plan.has_chore else plan
+
     def _may_be_mapped(self, step: Step) -> bool:
         """Unlike the "late" of "it is getting late", which reads as a chore too."""
-        is_placed = step.region or any(not relation.loose for relation in step.relations)
-        return bool(is_known(step) or is_placed or self._own_words.issuperset((step.object or "").split()))
+        return is_known(step) or self._own_words.issuperset((step.object or "").split())
+
+    def _is_in_hand(self, step: Step) -> bool:
+        """A thing to be carried that the map lacks, and that is not said to be anywhere."""
+        is_nowhere = step.task and step.object and all(each.loose for each in whereabouts(step))
+        labels = (Description(object=" ".join(label)) for label in self._labels)
+        return bool(is_nowhere and self._labels) and not any(same_noun(step, label) for label in labels)
 
     def words_of(self, text: str) -> list[str]:
         """Respelt. A label that the grammar would take apart becomes one word, like an id."""
@@ -109,14 +120,13 @@ def _reads_as_a_name(label: list[str]) -> bool:
 
 def _read_clause(cursor: Cursor, plan: Itinerary) -> None:
     """Each reader adds one kind of clause to the plan and says whether it found one. The last always does."""
-    start = cursor.at
-    for reader in (
+    readers = (
         read_aside,
         read_no_order,
-        read_background,
         _read_link,
         _read_out_of_order,
         read_viewpoint,
+        read_shift,
         read_negation,
         read_constraint,
         read_wish,
@@ -127,10 +137,19 @@ def _read_clause(cursor: Cursor, plan: Itinerary) -> None:
         read_setting,
         read_bare_place,
         read_remark,
-    ):
+    )
+    _read_first(cursor, plan, readers)
+
+
+def _read_first(
+    cursor: Cursor, plan: Itinerary, readers: Iterable[Callable[[Cursor, Itinerary], bool]]
+) -> bool:
+    start = cursor.at
+    for reader in readers:
         if reader(cursor, plan) and cursor.at > start:
-            return
+            return True
         cursor.at = start
+    return False
 
 
 def _read_link(cursor: Cursor, plan: Itinerary) -> bool:
@@ -167,7 +186,7 @@ def _read_out_of_order(cursor: Cursor, plan: Itinerary) -> bool:
         return False
     earlier, plan.steps = plan.steps, []
     kind = cursor.take("order")
-    while cursor.word() != ";" and not read_order(cursor, plan):
+    while cursor.word() != ";" and not _read_first(cursor, plan, (read_shift, read_order)):
         cursor.at += 1
     if kind == "before" and not earlier:
         plan.postponed, plan.steps = plan.steps, []

@@ -99,7 +99,8 @@ class Cursor:
             self.at += 1
             return value
         self.at += self.word() == "a" and self.word(1) == "hundred"
-        value = 1 if self.word() == "hundred" else self.take("number")
+        is_fraction = self.word() == "point" and self.sees("number", ahead=1)
+        value = 1 if self.word() == "hundred" else 0 if is_fraction else self.take("number")
         if value is None:
             return None
         if self.take_word("hundred") or (value < 4 and (self.meaning("number") or 0) >= 20):
@@ -114,22 +115,17 @@ class Cursor:
     def quantity(self, units: str) -> float | None:
         """A number with its unit, in the base unit of the table `units`."""
         start = self.at
-        amount = self.number()
+        amount = self.number() if self.length("amount") < 2 else None  # "three quarters of a"
         amount = self.take("amount") if amount is None else amount
         if amount is not None:
-            amount += self._half()
+            amount += self.take("and_a_part") or 0
             if unit := self.take(units):
-                return float((amount + self._half()) * unit)
+                return float((amount + (self.take("and_a_part") or 0)) * unit)
         self.at = start
         return None
 
     def text_since(self, start: int) -> str:
         return " ".join(self.words[start : self.at]).strip(" ,;")
-
-    def _half(self) -> float:
-        found = [self.word(ahead) for ahead in range(3)] == ["and", "a", "half"]
-        self.at += 3 * found
-        return 0.5 * found
 
     def _match(self, category: str, start: int) -> tuple[Any, int]:
         if (category, start) not in self._matches:

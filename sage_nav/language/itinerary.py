@@ -144,7 +144,7 @@ class Itinerary:
         if places:
             self.constraints = [limit for limit in self.constraints if limit.type != "via"]
         elif self.errand:
-            places = [self.errand]
+            return [Step(**dict(self.errand), task="check")]
         elif not (self.steps or self.has_chore or self.aside or self.constraints):
             places = [self.wish]
         return [Step(**dict(place)) for place in places if place]

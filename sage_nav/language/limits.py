@@ -63,12 +63,10 @@ def read_places(cursor: Cursor, plan: Itinerary) -> list[Description | None]:
 
 def sees_order(cursor: Cursor) -> bool:
     """Whether "before" or "after" is followed by travel, and so orders the steps and sets no condition."""
-    verb = cursor.meaning("verb", cursor.length("order"))
-    return (
-        cursor.sees("order")
-        and verb in ("go", "reach", "turn", "take", "carry")
-        and cursor.word(cursor.length("order")) != "reaching"
-    )
+    ahead = cursor.length("order")
+    is_travel = cursor.meaning("verb", ahead) in ("go", "reach", "take", "carry")
+    is_travel |= cursor.meaning("shift", ahead) not in (None, "light") or cursor.word(ahead) == "make"
+    return ahead > 0 and is_travel and cursor.word(ahead) != "reaching"
 
 
 def read_negation(cursor: Cursor, plan: Itinerary) -> bool:

@@ -1,26 +1,23 @@
-"""Reads what follows a verb of motion: "(go) back to the sofa", "(move) two steps left", "(turn) around"."""
+"""Reads what follows a verb of motion: "(go) back to the sofa", "(drive) home", "(step) left"."""
 
 from __future__ import annotations
-
-import math
 
 from sage_nav.language.grammar import Cursor
 from sage_nav.language.itinerary import Itinerary
 from sage_nav.language.limits import read_constraint
-from sage_nav.language.nouns import continues_name, name_length, read_noun_phrase
+from sage_nav.language.nouns import continues_name, read_noun_phrase
 from sage_nav.language.places import read_place, read_referent
 from sage_nav.language.query import Action, Constraint, Description, Direction, Step
 
 # Where to stand, which says more than "at": the planner chooses the side.
 _POSITIONS = ("left_of", "right_of", "behind", "between", "opposite", "under")
-_TURN_PARTICLES = ("by", "almost", "turn", "yourself", "about", "around")
-_SLIGHT_TURN_DEG = 20.0
 _OPPOSITE: dict[Direction, Direction] = {
     "forward": "backward",
     "backward": "forward",
     "left": "right",
     "right": "left",
 }
+FACING = ("to", "toward", "towards", "so")  # after a turn, these lead on to a goal
 
 
 def read_travel(cursor: Cursor, plan: Itinerary, verb: str = "") -> bool:
@@ -28,17 +25,18 @@ def read_travel(cursor: Cursor, plan: Itinerary, verb: str = "") -> bool:
     start, has_goal = cursor.at, False
     direction, distance_m, keeps_away = None, None, False
     while True:
-        if (amount := _read_amount(cursor, "metres")) is not None:
+        if (amount := _read_distance(cursor)) is not None:
             distance_m = amount
             cursor.take_word("away")
             if cursor.take_word("from", "of") and _go(plan, read_place(cursor)):
                 has_goal = keeps_away = True
         elif not has_goal and (action := _read_known_goal(cursor)):
-            plan.steps.append(Step(action=action))
-            has_goal = True
+            is_placed = cursor.sees("goal") and cursor.sees("determiner", ahead=cursor.length("goal"))
+            has_goal = not (action == "come" and is_placed)  # "to me at the sofa" is to the sofa
+            plan.steps += [Step(action=action)] * has_goal
         elif read_constraint(cursor, plan, is_reached=has_goal):
             continue
-        elif _read_goal(cursor, plan):
+        elif not (has_goal and cursor.word() == "for") and _read_goal(cursor, plan):
             has_goal = True
         elif not has_goal and cursor.sees("direction"):
             direction = cursor.take("direction")
@@ -52,17 +50,19 @@ def read_travel(cursor: Cursor, plan: Itinerary, verb: str = "") -> bool:
     elif not has_goal and returns and distance_m is None:
         plan.steps.append(Step(action="go_back"))
     elif not has_goal and (direction or distance_m is not None):
-        plan.steps.append(_move(direction or "forward", distance_m))
+        plan.steps.append(move(direction or "forward", distance_m))
+        if cursor.number() is not None:  # in a unit that is not known
+            plan.constraints.append(Constraint(type="position", text=cursor.text_since(start)))
     else:
         return has_goal
     return True
 
 
-def _read_amount(cursor: Cursor, units: str) -> float | None:
+def _read_distance(cursor: Cursor) -> float | None:
     """The "by" of "by two metres" names neither a place nor a time."""
     start = cursor.at
     cursor.take("by_amount")
-    if (amount := cursor.quantity(units)) is None:
+    if (amount := cursor.quantity("metres")) is None:
         cursor.at = start
     return amount
 
@@ -70,19 +70,8 @@ def _read_amount(cursor: Cursor, units: str) -> float | None:
 def sees_distance(cursor: Cursor, ahead: int = 0) -> bool:
     start = cursor.at
     cursor.at += ahead
-    found, cursor.at = _read_amount(cursor, "metres") is not None, start
+    found, cursor.at = _read_distance(cursor) is not None, start
     return found
-
-
-def sees_turn(cursor: Cursor, ahead: int = 0) -> bool:
-    """Such as "round to the left by 30 degrees", which is a turn after any verb."""
-    start = cursor.at
-    cursor.at += ahead
-    said = Cursor(cursor.words[start : cursor.at] if _read_angle(cursor) is not None else [])
-    cursor.at = start
-    places = range(len(said.words))
-    has_side = any(said.meaning("direction", at) in ("left", "right") for at in places)
-    return has_side and any(said.sees("degrees", ahead=at) for at in places)
 
 
 def _read_known_goal(cursor: Cursor) -> Action | None:
@@ -95,56 +84,19 @@ def _read_known_goal(cursor: Cursor) -> Action | None:
     return actions[kind] if not is_longer_name and cursor.take(kind) else None
 
 
-def read_turn(cursor: Cursor, plan: Itinerary) -> bool:
-    """Adds a turn, and the goal of "turn left to the sofa"; False for "turn the radio on"."""
-    angle_rad = _read_angle(cursor)
-    if angle_rad is not None:
-        if cursor.meaning("relation") in ("near", "next_to", "in_front_of"):  # "turn left at the fridge"
-            cursor.take("relation")
-            _go(plan, read_place(cursor))
-        plan.steps.append(
-            Step(action="turn", direction="left" if angle_rad >= 0 else "right", angle_rad=angle_rad)
-        )
-    leads_on = cursor.word() in ("to", "toward", "towards", "so") and read_travel(cursor, plan)
-    return leads_on or angle_rad is not None
-
-
 def read_bare_motion(cursor: Cursor, plan: Itinerary) -> bool:
-    """Motion without its verb: "forward two steps", "back up", "(and then) to the bedroom"."""
-    if cursor.take("reverse"):
-        cursor.take_word("by", "for", "about")
-        plan.steps.append(_move("backward", cursor.quantity("metres")))
-        return True
+    """Motion without its verb: "forward", "back home", "(and then) to the bedroom"."""
     if cursor.word() in ("retrace", "backtrack", "back") and (action := _read_known_goal(cursor)):
         plan.steps.append(Step(action=action))
         return True
     if plan.last_goal and cursor.word(-1) in ("and", "then") and cursor.take("and_back"):
         plan.steps.append(Step(action="go_back"))
         return True
-    is_named = cursor.word(1) in ("left", "right") and cursor.word(2) == "turn"
-    if sees_turn(cursor) or ((is_named or sees_turn(cursor, 1)) and cursor.take_word("a")):
-        return read_turn(cursor, plan)
-    has_turned = bool(plan.steps) and plan.steps[-1].action == "turn" and not cursor.sees("relation")
-    if cursor.meaning("direction") in ("left", "right") and has_turned:
-        return read_turn(cursor, plan)
-    return (_is_move(cursor, plan) or _is_goal(cursor, plan)) and read_travel(cursor, plan)
-
-
-def sees_move(cursor: Cursor, ahead: int) -> bool:
-    """A direction and then a distance, which is a move after any verb."""
-    return cursor.sees("direction", ahead=ahead) and sees_distance(
-        cursor, ahead + cursor.length("direction", ahead)
+    is_alone = (
+        cursor.meaning("direction") not in (None, "right") and cursor.word(cursor.length("direction")) == ";"
     )
-
-
-def _is_move(cursor: Cursor, plan: Itinerary) -> bool:
-    """A direction with a distance, or by itself; but a lone "right" agrees to something."""
-    start = cursor.at
-    direction = cursor.take("direction")
-    is_alone = direction not in (None, "right") and cursor.word() == ";" and (start == 0 or plan.after_then)
-    has_distance = _read_amount(cursor, "metres") is not None and (direction or cursor.sees("direction"))
-    cursor.at = start
-    return bool(is_alone or has_distance)
+    is_move = is_alone and (cursor.at == 0 or plan.after_then)  # a lone "right" agrees to something
+    return (is_move or _is_goal(cursor, plan)) and read_travel(cursor, plan)
 
 
 def _is_goal(cursor: Cursor, plan: Itinerary) -> bool:
@@ -160,40 +112,10 @@ def _is_goal(cursor: Cursor, plan: Itinerary) -> bool:
     )
 
 
-def _move(direction: Direction, distance_m: float | None) -> Step:
+def move(direction: Direction, distance_m: float | None) -> Step:
     if distance_m is not None and distance_m < 0:
         direction, distance_m = _OPPOSITE[direction], -distance_m
     return Step(action="move", direction=direction, distance_m=distance_m)
-
-
-def _read_angle(cursor: Cursor) -> float | None:
-    side, angle_deg, usual_deg = None, None, 90.0
-    while True:
-        if (amount := _read_amount(cursor, "degrees")) is not None or (amount := cursor.number()) is not None:
-            angle_deg = amount
-        elif cursor.word(1) == "turn" and cursor.word() == "quarter":
-            angle_deg, cursor.at = 90.0, cursor.at + 2
-        elif cursor.take("in_place"):
-            continue
-        elif cursor.take("slightly"):
-            usual_deg = _SLIGHT_TURN_DEG
-        elif cursor.length("degrees") > 1:  # "(do a) full circle"
-            angle_deg = cursor.take("degrees")
-        elif cursor.word() == "the" and name_length(cursor, 2):  # "turn the left lamp on"
-            break
-        elif cursor.meaning("direction") in ("left", "right") and not _is_sided_goal(cursor):
-            side = cursor.take("direction")
-        elif cursor.word() in ("about", "around") and Cursor([cursor.word(1)]).number() is not None:
-            cursor.at += 1
-        elif (
-            not angle_deg and not (side and cursor.sees("determiner", ahead=1)) and cursor.take("about_turn")
-        ):
-            angle_deg = 180.0
-        elif cursor.length("goal") > 1 or not (cursor.take("filler") or cursor.take_word(*_TURN_PARTICLES)):
-            break
-    if side is None and angle_deg is None:
-        return None
-    return math.radians(usual_deg if angle_deg is None else angle_deg) * (-1 if side == "right" else 1)
 
 
 def _is_sided_goal(cursor: Cursor) -> bool:
@@ -238,12 +160,13 @@ def _skip_aside(cursor: Cursor) -> bool:
     if leaves or (cursor.word(-1), cursor.word()) == ("out", "of"):
         cursor.at += 1  # "get out of the kitchen" does not lead there
         cursor.take_word("of")
-        read_noun_phrase(cursor)
+        if not cursor.take_word("here"):
+            read_noun_phrase(cursor)
         return True
     if cursor.take("filler") or cursor.take("particle"):
         return True
     if cursor.take_word("from", "with"):
-        if not cursor.take_word("here"):
+        if not (cursor.take_word("here") or cursor.take("pronoun")):
             read_noun_phrase(cursor)
         return True
     return False

@@ -48,6 +48,7 @@ def read_noun_phrase(cursor: Cursor) -> Description | None:
         cursor.sees("determiner", "part") and name_length(cursor) < 2 and cursor.at < start + _MAX_LEAD_WORDS
     ):
         determiner = None if cursor.take("part") else cursor.take("determiner")
+    cursor.at += cursor.word() == "one" and determiner is not None and name_length(cursor, 1) > 0
     name_start = cursor.at
     place = _read_adjectives(cursor, Description(any=determiner == "indefinite"))
     words = _read_name(cursor, after_determiner=cursor.at > start)
@@ -160,7 +161,8 @@ def _describes(cursor: Cursor, length: int) -> bool:
 def _read_name(cursor: Cursor, after_determiner: bool) -> list[str]:
     words: list[str] = []
     while not cursor.done and len(words) < 2 * _MAX_NAME_WORDS:
-        if words and name_length(cursor) < 2 and _describes(cursor, cursor.length("empty_adjective")):
+        is_inner = words and name_length(cursor) < 2 and not cursor.sees("in_make")
+        if is_inner and _describes(cursor, cursor.length("empty_adjective")):
             cursor.take("empty_adjective")
         start, is_first, length = cursor.at, not words, name_length(cursor)
         if length > 1 or (
@@ -177,13 +179,24 @@ def _read_name(cursor: Cursor, after_determiner: bool) -> list[str]:
 
 def _starts_something_else(cursor: Cursor, words: list[str]) -> bool:
     """The "shoved" of "the chair shoved against the wall" is not a part of its name."""
-    if not words or cursor.sees("ends_name") or cursor.length("copula") > 1:
+    if not words or cursor.sees("ends_name") or cursor.length("copula") > 1 or cursor.length("in_make") > 1:
         return bool(words)
     if name_length(cursor) or name_length(cursor, 1):
         return False
     if cursor.word() in vocabulary().attributes and not cursor.sees("determiner", "goal", ahead=1):
         return not continues_name(cursor, 1)
     return is_participle(cursor.word()) and not continues_name(cursor, 1)
+
+
+def may_be_a_verb(cursor: Cursor) -> bool:
+    """In the imperative, and so neither "went" nor "leaning"."""
+    is_other = cursor.sees(
+        "function_word", "small_talk", "not_an_order", "determiner", "relation", "direction", "ends_name"
+    )
+    word = cursor.word()
+    return word.isalpha() and not (
+        is_other or name_length(cursor) or is_participle(word) or word in ("point", "look")
+    )
 
 
 def is_participle(word: str) -> bool:
@@ -193,7 +206,11 @@ def is_participle(word: str) -> bool:
 def _is_name_word(cursor: Cursor, is_first: bool, after_determiner: bool) -> bool:
     word = cursor.word()
     if not is_first and word == "a":  # "meeting room A"
-        return not (continues_name(cursor, 1) or cursor.length("filler") > 1)
+        return not (
+            continues_name(cursor, 1) or cursor.length("filler") > 1 or cursor.word(1) in ("quick", "once")
+        )
+    if word == "half" and cursor.word(1) in ("a", "an"):
+        return False
     if not is_first and word == "of":  # "bottle of water", but not "door of the kitchen"
         return continues_name(cursor, 1) and not cursor.sees("determiner", ahead=1)
     if cursor.sees(*_NOT_IN_A_NAME):

@@ -6,9 +6,9 @@ from sage_nav.language.descriptions import is_known, place_of
 from sage_nav.language.grammar import Cursor
 from sage_nav.language.itinerary import Itinerary
 from sage_nav.language.lexicon import vocabulary
-from sage_nav.language.motions import read_travel, read_turn, sees_distance, sees_move, sees_turn
-from sage_nav.language.nouns import continues_name, is_participle, name_length, read_noun_phrase
-from sage_nav.language.places import read_details, read_place, read_referent
+from sage_nav.language.motions import FACING, read_travel, sees_distance
+from sage_nav.language.nouns import continues_name, may_be_a_verb, name_length, read_noun_phrase
+from sage_nav.language.places import read_details, read_place, read_referent, read_statement
 from sage_nav.language.query import Description, Step
 
 _TOWARDS = ("to", "into", "onto", "toward", "towards")
@@ -22,17 +22,17 @@ def read_order(cursor: Cursor, plan: Itinerary) -> bool:
         return cursor.take_word(word) and read_travel(cursor, plan)
     if cursor.sees("checks") and not cursor.sees("request"):
         return _read_check(cursor, plan)
-    leads_on = cursor.sees("onward", ahead=1) or sees_move(cursor, 1) or sees_turn(cursor, 1)
-    is_new_verb = plan.nouns_are_goals and word.isalpha() and leads_on and _may_be_a_verb(cursor)
+    is_new_verb = plan.nouns_are_goals and cursor.sees("onward", ahead=1) and may_be_a_verb(cursor)
+    if plan.held and may_be_a_verb(cursor) and _sets_it_down(cursor):  # "plonk it on the table"
+        cursor.at += 1
+        _read_put(cursor, plan, word)
+        return True
     verb = cursor.take("verb") or (is_new_verb and cursor.take_word(word) and "go") or None
     if word in ("look", "gaze") and cursor.length("direction", -1) > 1 and not continues_name(cursor, 2):
         return False  # "look to the left"
-    faces_away = word == "face" and (cursor.word() in ("left", "right") or cursor.length("about_turn") > 1)
-    if faces_away or (verb == "go" and sees_turn(cursor)):
-        verb = "turn"
     if verb == "go":
         _read_go(cursor, plan, word)
-    elif verb in ("reach", "find", "search"):
+    elif verb in ("reach", "find", "search", "survey"):
         return _read_sought(cursor, plan, verb)
     elif verb in ("carry", "take"):
         return _read_carry(cursor, plan, word, fetches=verb == "carry")
@@ -44,31 +44,32 @@ def read_order(cursor: Cursor, plan: Itinerary) -> bool:
         _read_halt(cursor, plan, verb)
     elif verb == "follow":
         plan.steps.append(Step(**dict(read_place(cursor) or Description()), action="follow"))
-    elif verb in ("act", "use") or (verb == "turn" and not read_turn(cursor, plan)):
+    elif verb in ("act", "use") or (
+        verb == "turn" and not (cursor.word() in FACING and read_travel(cursor, plan))
+    ):
         return _read_chore(cursor, plan, word, uses=verb == "use")
     return verb is not None
 
 
-def _may_be_a_verb(cursor: Cursor) -> bool:
-    """In the imperative, and so neither "went" nor "leaning"."""
-    is_other = cursor.sees(
-        "function_word", "small_talk", "not_an_order", "determiner", "relation", "direction", "ends_name"
-    )
-    return not (
-        is_other or name_length(cursor) or is_participle(cursor.word()) or cursor.word() in ("point", "look")
-    )
+def _sets_it_down(cursor: Cursor) -> bool:
+    onto = 2 + (cursor.word(2) in ("down", "off"))
+    is_onto = cursor.word(onto) in ("on", "onto") and cursor.sees("determiner", ahead=onto + 1)
+    return is_onto and cursor.word(1) in ("it", "them") and cursor.meaning("verb") in (None, "use")
 
 
 def _read_go(cursor: Cursor, plan: Itinerary, word: str) -> None:
-    if word in ("move", "walk", "return", "run", "relocate") and _has_an_object(cursor):
+    if word in ("move", "walk", "return", "run", "rush", "relocate") and _has_an_object(cursor):
         _read_carry(cursor, plan, word, fetches=False)  # "move the box to the hall"
+        return
+    if word in ("pop", "slip", "stand", "park") and _has_an_object(cursor):
+        _read_put(cursor, plan, word)
         return
     if cursor.words[cursor.at - 1 : cursor.at + 2] == ["go", "ahead", ";"] and not (plan.steps or plan.there):
         cursor.at += 1  # it gives leave, and no direction
         return
     is_slip = word == "got"  # for "go", but only where a goal follows
     plan.told_to_go |= not is_slip
-    if read_travel(cursor, plan, word) or is_slip:
+    if (is_slip and cursor.word() != "to") or read_travel(cursor, plan, word) or is_slip:
         return
     if word == "go" and cursor.word() not in (",", ";") and not plan.errand:
         plan.errand = _place_of_errand(cursor, plan)
@@ -76,7 +77,8 @@ def _read_go(cursor: Cursor, plan: Itinerary, word: str) -> None:
         return
     cursor.at += cursor.word() == "two" and cursor.sees("determiner", ahead=1)  # heard for "to"
     start = cursor.at
-    if (place := read_place(cursor)) and (is_known(place) or word in ("goto", "navigate")):  # "go kitchen"
+    place = read_place(cursor)  # "go kitchen"
+    if place and (is_known(place) or word in ("goto", "navigate")) and not cursor.sees("copula"):
         plan.go(place)
     elif place is None and cursor.word() == ";" and word == "go" and plan.there and not plan.steps:
         plan.go(plan.there)
@@ -109,7 +111,9 @@ def _place_of_errand(cursor: Cursor, plan: Itinerary) -> Description | None:
         )
         place = read_noun_phrase(rest) if is_place else None
         if place and is_known(place) and not vocabulary().is_a(place.object or "", "person"):
-            return read_details(rest, place)
+            place = read_details(rest, place)
+            is_placed = rest.take("copula") and rest.meaning("relation") not in (None, "with")
+            return read_statement(rest, place) if is_placed else place  # "see if my keys are by the sofa"
         rest.at += place is None
     return None
 
@@ -120,11 +124,12 @@ def _has_an_object(cursor: Cursor) -> bool:
 
 def _read_sought(cursor: Cursor, plan: Itinerary, verb: str) -> bool:
     cursor.take_word("me", "us")
+    is_lost = verb == "find" and cursor.meaning("determiner") == "owned"  # maps list few belongings
     if cursor.word() == "there" or (place := read_referent(cursor, plan.topic)) is None:
         return read_travel(cursor, plan)
-    plan.go(place, nearby=verb != "reach")
-    if verb == "search" and cursor.take_word("for") and (sought := read_referent(cursor, plan.topic)):
-        plan.go(sought, nearby=True)
+    plan.go(place, "find" if is_lost else None, nearby=verb != "reach")
+    if verb != "find" and cursor.take_word("for") and (sought := read_referent(cursor, plan.topic)):
+        plan.go(sought, "find", nearby=True)
     return True
 
 
@@ -141,14 +146,18 @@ def _read_carry(cursor: Cursor, plan: Itinerary, word: str, *, fetches: bool) ->
         thing = None
     from_afar = not {"from", "off"}.isdisjoint(cursor.words[start : cursor.at])
     comes_back = cursor.word() == "back" and word == "bring" and cursor.word(1) in (";", ",", "please")
-    cursor.take_word("up", "back", "over", "out")
-    comes_back |= cursor.sees("here")
+    cursor.skip("carried_along")
+    comes_back |= cursor.sees("here") and not cursor.sees("goal", ahead=cursor.length("here"))
     if thing:
         _act_on(thing, plan, word, travels=fetches or from_afar or cursor.word() in _TOWARDS)
         plan.held = plan.topic
     if comes_back and plan.last_goal:
         plan.steps.append(Step(action="come"))
-    found = bool(cursor.take("here")) or read_travel(cursor, plan) or cursor.at > start
+    is_brought = cursor.take("here") is not None and comes_back
+    before = len(plan.steps)
+    found = is_brought or read_travel(cursor, plan) or cursor.at > start
+    if word in ("move", "shift"):  # "move it 10 cm to the left" is no move of the robot's
+        plan.steps[before:] = [step for step in plan.steps[before:] if step.action != "move"]
     if thing and len(plan.steps) > 1 and plan.steps[-2].task == word and cursor.sees("it_is", ahead=1):
         plan.topic = place_of(plan.steps[-2])  # "take the cup to the sink; it is on the desk"
     return found
@@ -167,13 +176,14 @@ def _skip_company(cursor: Cursor) -> bool:
 
 def _read_put(cursor: Cursor, plan: Itinerary, word: str) -> None:
     """In "put it on the table" the goal is the table, if the thing was to be fetched or dropped off."""
+    cursor.take_word("down")
     is_definite = cursor.word() == "the"
     thing = None if cursor.take("pronoun") else read_noun_phrase(cursor)
     is_definite &= not cursor.take("carried")
     plan.told_to_go |= word == "drop" and "off" in cursor.words[cursor.words.index(word) : cursor.at + 1]
     if thing and is_definite and plan.told_to_go and not plan.steps and is_known(thing):
         plan.held = _with_origin(cursor, thing)
-    cursor.take_word("off", "down", "back", "away")
+    cursor.take_word("off", "down", "back", "away", "over", "up")
     if plan.held and not any(step.task for step in plan.steps) and cursor.sees("goal", "relation"):
         plan.go(plan.held, "take")
     plan.has_chore |= not plan.speaker_acts
@@ -192,7 +202,11 @@ def _with_origin(cursor: Cursor, thing: Description) -> Description:
 
 def _read_chore(cursor: Cursor, plan: Itinerary, word: str, *, uses: bool) -> bool:
     is_handed = word == "hold" and cursor.meaning("determiner") in ("in_hand", "owned")
+    cursor.take("round_about")  # "vacuum around the sofa"
     thing = read_referent(cursor, plan.topic)
+    if word == "give" and thing and cursor.meaning("determiner") == "indefinite":  # "give the sink a scrub"
+        while cursor.word() not in (";", ",", "and", "to"):
+            cursor.at += 1
     if thing and is_handed:
         plan.topic = plan.handed = thing
     elif thing and not (plan.speaker_acts and plan.steps):

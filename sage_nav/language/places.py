@@ -55,7 +55,7 @@ def read_referent(cursor: Cursor, topic: Description | None, depth: int = 0) -> 
 
 def read_details(cursor: Cursor, place: Place, depth: int = 0) -> Place:
     """`place` with what is said after its noun. After a comma or "and", that is about the outermost thing."""
-    while True:
+    while cursor.length("carried") < 3:
         start = cursor.at
         if depth == 0:
             cursor.take_word(",")
@@ -65,8 +65,9 @@ def read_details(cursor: Cursor, place: Place, depth: int = 0) -> Place:
             detailed = _read_detail(cursor, place, depth) or _read_predicate(cursor, place)
         if detailed is None:
             cursor.at = start
-            return place
+            break
         place = detailed
+    return place
 
 
 def read_statement(cursor: Cursor, place: Place) -> Place:
@@ -106,7 +107,9 @@ def _read_same_thing(cursor: Cursor, place: Place, denies: bool) -> Place | None
 
 def _read_detail(cursor: Cursor, place: Place, depth: int) -> Place | None:
     start = cursor.at
-    relation_length = max(map(cursor.length, ("relation", "lacks", "bare", "excluding", "lone_relation")))
+    relation_length = max(
+        map(cursor.length, ("relation", "lacks", "bare", "excluding", "lone_relation", "no_relation"))
+    )
     if (
         max(cursor.length("constraint"), cursor.length("filler") * (cursor.length("filler") > 1))
         > relation_length
@@ -116,7 +119,14 @@ def _read_detail(cursor: Cursor, place: Place, depth: int) -> Place | None:
         return changed(place, floor=floor)
     if cursor.take("bare"):
         return with_attributes(place, ["empty"])
-    for reader in (_read_material, read_counting, _read_room_mate, _read_relation, read_stranded):
+    for reader in (
+        _read_make,
+        _read_superlative,
+        read_counting,
+        _read_room_mate,
+        _read_relation,
+        read_stranded,
+    ):
         if detailed := reader(cursor, place, depth):
             return detailed
         cursor.at = start
@@ -124,14 +134,25 @@ def _read_detail(cursor: Cursor, place: Place, depth: int) -> Place | None:
     return _read_predicate(cursor, place) if depth == 0 and restates else None
 
 
-def _read_material(cursor: Cursor, place: Place, depth: int) -> Place | None:
-    is_color = cursor.word() in ("in", "painted") and cursor.word(1) in vocabulary().attributes
-    if cursor.word() != "made" and not (is_color and not continues_name(cursor, 2)):
+def _read_make(cursor: Cursor, place: Place, depth: int) -> Place | None:
+    """Reads "made of oak", "in red", "with a red finish"."""
+    is_with = cursor.meaning("relation") == "with" and not cursor.sees("in_make")
+    if not cursor.take("relation" if is_with else "in_make"):
         return None
-    cursor.at += 1
-    cursor.take_word("out")
-    cursor.take_word("of", "from")
-    return _read_predicate(cursor, place)
+    cursor.at += is_with and cursor.sees("determiner")
+    made = _read_predicate(cursor, place) if cursor.word() in vocabulary().attributes else None
+    return made if cursor.take("finish") or not (is_with or continues_name(cursor, 0)) else None
+
+
+def _read_superlative(cursor: Cursor, place: Place, depth: int) -> Place | None:
+    """Reads "(that is) the biggest of all", "(that stands) taller than any other"."""
+    if not cursor.sees("copula", ahead=-1):
+        return None
+    cursor.take_word("the")
+    kind = None if cursor.sees("relation", "lone_relation") else cursor.take("superlative")
+    if kind in (None, "left_of", "right_of") or not (cursor.take("of_all") or not continues_name(cursor, 0)):
+        return None
+    return related(place, Relation(type=kind))
 
 
 def _read_room_mate(cursor: Cursor, place: Place, depth: int) -> Place | None:
@@ -186,7 +207,7 @@ def _read_anchors(cursor: Cursor, place: Description, depth: int) -> Relation | 
     ):
         cursor.at += 2
         return next(each for each in place.relations if each.type in ("nearest", "farthest"))
-    says_where, kind = cursor.word() in ("where", "whose", "on", "in"), cursor.take("relation")
+    says_where, kind = cursor.word() in ("where", "whose", "on", "upon", "in"), cursor.take("relation")
     if kind is None and place.any and cursor.take_word("has", "contains", "holds"):  # "whichever room has"
         kind = "with"
     if kind is None and "nearest" in superlatives and cursor.take_word("to"):

@@ -102,7 +102,7 @@ def read_remark(cursor: Cursor, plan: Itinerary) -> bool:
             _skip_sentence(cursor, plan)
         if (
             is_limit
-            or cursor.sees("request", "verb", "then", "it_is", "there_is", "negation", "wish")
+            or cursor.sees("request", "verb", "then", "it_is", "there_is", "negation", "wish", "go_there")
             or cursor.word() == "please"
         ):
             break

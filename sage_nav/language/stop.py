@@ -8,12 +8,18 @@ _READ_CHARS = 300
 _TRAVEL = r"(?:go|goto|head|drive|walk|move|navigate|come|turn|return|take|bring|find|enter|approach)\b"
 _MOTION = (
     r"(?:proceed|advance|travel|continue|step|roll|scoot|creep|edge|inch|rotate|spin|pivot|swivel|swing|face|"
-    r"make (?:a|your)|do a|get (?:to|over)|reach|locate|visit)\b"
+    r"make (?:a|your)|do a|get (?:to|over|close)|reach|locate|visit|look for|seek|reverse|back up|retreat)\b"
 )
-_PLACE = r" (?:(?:right|just) )?(?:at|by|in|near|next|beside|when|once|if|after|before|outside|behind|\d+)\b"
+_AMOUNT = r"(?:\d+(?:c?m)?|met(?:er|re)s?|centimet(?:er|re)s|feet|steps|paces|degrees)\b"
+_PLACE = (
+    r" (?:(?:right|just|over|somewhere|anywhere) )?(?:"
+    r"(?:at|by|in|near|next|beside|when|once|if|after|before|outside|behind|\d+)\b|"
+    r"(?:close (?:to|by)|alongside|inside|within(?: reach of)?|short of|opposite) (?:the|an?|any) )"
+)
 _AT_ONCE = r" (?:at once|in place|in your tracks)"
 _THEN_TRAVEL = (
-    rf"(?: (?:and|then|now|please))* {_TRAVEL} (?:back )?(?:to|into|left|right|around|home|forward)\b"
+    rf"(?: what you(?:re| are) doing)?(?: (?:and|then|now|please))* {_TRAVEL} (?:back )?"
+    r"(?:to|into|left|right|around|home|forward)\b"
 )
 # These mean stop wherever they stand.
 _ORDER = re.compile(
@@ -24,8 +30,14 @@ _ORDER = re.compile(
 _NOT_MEANT = re.compile(
     r"(?:dont|not|never|cant|bus|door|next|non) $|"  # "don't stop", "bus stop"
     rf"(?<!dont )(?<!not )\b{_TRAVEL}(?!.* no $)|\bto the .* (?:and|then) $|"  # "go to the sofa and stop"
-    rf"(?<!dont )(?<!not )\b{_MOTION} .+ (?:and|then) $"  # "advance a metre, then stop"
+    rf"(?<!dont )(?<!not )\b{_MOTION} .+ (?:and|then)(?: come to a)? $|"  # "advance a metre, then stop"
+    rf"^(?!.*\b(?:dont|not|no|never|too)\b).*\b{_AMOUNT}.* (?:and|then)(?: come to a)? $"
 )
+# A tap that "won't stop dripping" is not the robot.
+_OF_ANOTHER = re.compile(
+    r"\b(?:wont|will not|doesnt|didnt) stop (?!mov|go|driv|com|roll|turn|runn|spinn|follow)\w+ing\b"
+)
+_SET_OFF = re.compile(r"\b(stop|halt) *[,.;!]")  # "Stop! By the stairs!" names no place to stop at
 _CRY = re.compile(r"[,.;!?] *stop *!")  # even after an order to go
 # These mean stop only when little else is said.
 _PLEA = re.compile(
@@ -41,9 +53,10 @@ _PADDING = re.compile(
 
 def is_stop(text: str) -> bool:
     """Whether the robot is told to stand still now. "Stop at the sofa" and "don't stop" are not that."""
-    words = " ".join(re.findall(r"[a-z\d]+", re.sub("['\u2019]", "", text[:_READ_CHARS].lower()))) + " "
+    text = re.sub("['\u2019]", "", text[:_READ_CHARS].lower())
+    words = " ".join(re.findall(r"[a-z\d]+", _SET_OFF.sub(r"\1 now ", _OF_ANOTHER.sub("", text)))) + " "
     if any(not _NOT_MEANT.search(words[: order.start()]) for order in _ORDER.finditer(words)):
         return True
-    if _CRY.search(text[:_READ_CHARS].lower()):
+    if _CRY.search(text):
         return True
     return bool(_PLEA.search(words)) and not _PADDING.sub("", _PLEA.sub("", words)).strip()

@@ -46,6 +46,7 @@ _REWRITES = tuple(
         (r"'ll\b", " will"),
         (r"'d\b", " would"),
         (r"'ve\b", " have"),
+        (r"(?:(\d) ?|\b)1[/\u2044]2\b", r"0\1.5"),
         (r"o'clock", "oclock"),
         (r"(?<=\d),(?=\d\d?\s*(m|meters?|metres?)\b)", "."),
         (r"(?<![\w.])\.(?=\d)", "0."),

@@ -29,6 +29,15 @@ def goals(query):
         "Drop this parcel off at the sofa.",
         "Here's a parcel. Take it to the sofa.",
         "Deliver the parcel you are carrying to the sofa.",
+        "The tap won't stop dripping. Go to the sofa.",
+        "My show starts at eight. Go to the sofa.",
+        "Go to the sofa. I can't walk far today.",
+        "Go to the sofa. I have an early start tomorrow.",
+        "I just got back from the gym. Go to the sofa.",
+        "If you're not too busy, go to the sofa for a moment.",
+        "Please check around the sofa.",
+        "Have a look under the sofa.",
+        "Stop close to the sofa.",
     ],
 )
 def test_what_is_said_round_an_order_changes_nothing(text):
@@ -46,6 +55,12 @@ def test_what_is_said_round_an_order_changes_nothing(text):
         "Go to the sofa. You can not use the ramp.",
         "Go to the sofa. We can not go through the kitchen.",
         "Go to the sofa by 5",
+        "Go to the sofa. The baby must not be woken.",
+        "Go to the sofa. I need it at five.",
+        "Go to the sofa. I would rather avoid the hallway.",
+        "Move forward a metre twenty.",
+        "I'm leaving at five. Go to the sofa then.",
+        "Dinner is at eight. Go to the sofa at that time.",
     ],
 )
 def test_a_limit_on_the_errand_still_holds(text):
@@ -58,7 +73,7 @@ def test_a_limit_on_the_errand_still_holds(text):
         ("I'm bored. Switch on the TV.", ["tv"]),
         ("I'm hungry. See if anyone is in the kitchen.", ["kitchen"]),
         ("Put the mug from the desk on the shelf.", ["mug", "shelf"]),
-        ("Please check around the fridge.", ["fridge"]),
+        ("Vacuum around the fridge.", ["fridge"]),
         ("Leave this letter on the desk.", ["desk"]),
         ("The mug belongs on the shelf.", ["mug", "shelf"]),
         ("It's getting late. Make the bed.", ["bed"]),
@@ -66,6 +81,8 @@ def test_a_limit_on_the_errand_still_holds(text):
         ("Don't go to the kitchen.", []),
         ("Where is the sofa?", []),
         ("Good morning.", []),
+        ("Give the sink a quick scrub.", ["sink"]),
+        ("Lunch is in half an hour. Help out in the kitchen.", ["kitchen"]),
     ],
 )
 def test_a_chore_leads_somewhere_only_if_travel_is_assumed(text, expected):
@@ -84,6 +101,13 @@ def test_a_chore_leads_somewhere_only_if_travel_is_assumed(text, expected):
         ("turn through 60 degrees clockwise", None, -60),
         ("swing round to the left by 30 degrees", None, 30),
         ("turn on the spot 90 degrees to the right", None, -90),
+        ("turn right, 45 degrees", None, -45),
+        ("rotate 45 degrees in a clockwise direction", None, -45),
+        ("make a right turn of 30 degrees", None, -30),
+        ("spin round and face the other way", None, 180),
+        ("turn left an eighth of a turn", None, 45),
+        ("take another three quarters of a metre ahead", 0.75, 0),
+        ("cover 1 1/2 metres and stop there", 1.5, 0),
     ],
 )
 def test_an_amount_is_no_place_and_no_time(text, distance_m, angle_deg):
@@ -91,3 +115,45 @@ def test_an_amount_is_no_place_and_no_time(text, distance_m, angle_deg):
     (step,) = query.steps
     assert (step.distance_m, round(math.degrees(step.angle_rad or 0))) == (distance_m, angle_deg)
     assert not query.constraints
+
+
+@pytest.mark.parametrize(
+    ("text", "need", "region"),
+    [
+        ("go to whatever keeps the butter from spoiling", "chill", None),
+        ("find somewhere I can simmer this sauce", "cook", None),
+        ("take me to the room where meals are made", "cook", "kitchen"),
+        ("go to the room where the coffee machine is", None, "room"),
+    ],
+)
+def test_a_place_may_be_told_by_its_use(text, need, region):
+    (step,) = PLAIN.parse(text).steps
+    assert (step.need, step.region) == (need, region)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["It is two metres to the left.", "a left turn is dangerous here", "do the right thing",
+     "back up my files", "move it 10 cm to the left", "turn the heating up 2 degrees",
+     "I just got back from the gym.", "Something is wrong with the coffee.",
+     "I looked around the kitchen.", "swing music is nice", "Can a robot move forward two metres?",
+     "Something to drink is not needed.", "Somewhere to sit would have been nice."],
+)  # fmt: skip
+def test_words_of_motion_or_of_use_ask_for_nothing_by_themselves(text):
+    assert PLAIN.parse(text).steps == ()
+
+
+@pytest.mark.parametrize("text", ["Stop! By the stairs!", "Stop, close to the edge", "it won't stop moving"])
+def test_a_cry_of_stop_names_no_goal(text):
+    assert [step.action for step in PLAIN.parse(text).steps] == ["stop"]
+
+
+def test_a_thing_to_be_put_away_that_the_map_lacks_is_in_hand():
+    parser = BuiltinParser(["sink", "mug"], assumes_travel=True)
+    assert goals(parser.parse("put the plates in the sink")) == ["sink"]
+    assert goals(parser.parse("put the mug in the sink")) == ["mug", "sink"]
+
+
+def test_a_thing_that_is_shifted_by_a_distance_is_not_the_robot():
+    steps = PLAIN.parse("Shift the chair half a metre to the left.").steps
+    assert all((step.action, step.object) == ("go", "chair") for step in steps)

@@ -45,7 +45,7 @@ others:
   patterned: [checked, checkered, floral, spotted, plaid, dotted]
   plain: [simple]
   colorful: [colourful, multicolored, multicoloured]
-  empty: [free, vacant, unoccupied, bare, available, unused, uncluttered, cleared]
+  empty: [free, vacant, unoccupied, bare, available, unused, uncluttered, cleared, unladen]
   full: [occupied, cluttered, filled]
   open: [opened, ajar]
   closed: [shut]

@@ -19,7 +19,18 @@ filler: >
   (when|whenever|if|once) you (can|are ready|are free|(get|have) [a|the] (chance|moment|minute|second|sec|time)) |
   (when|once|after) you (get there|are there|arrive) | while you are (at it|there) | (would|will|could|can) (you|ya) ; |
   do me a (favor|favour) | be a (dear|good robot) | sorry to (bother|trouble) you | yes | yeah | yep | like , | further | farther |
-  lol | (man|dude|gosh|god|boy|wow|ugh|hiya) , | before (you hit|hitting) (it|anything) | take your time | be careful | right ,
+  lol | (man|dude|gosh|god|boy|wow|ugh|hiya) , | before (you hit|hitting) (it|anything) | take your time | be careful | there is a good (robot|boy|girl) | right , |
+  (to begin|to start) [with] , | for starters | before anything else | without (delay|further ado|fail) | at your [earliest] convenience |
+  [right] this (minute|instant|second) | for (a|one) (moment|second|sec) ; | [and] be quick [about it] | (much|greatly) appreciated |
+  (when|whenever|if|once|while|since) you are (up|able|not [too] busy|free|available) | (when|whenever|if) you (like|want|wish|please) |
+  (when|whenever|if|once) you have got (a|the) (chance|moment|minute|second|sec|time) | if you have a spare (moment|minute) |
+  (when|whenever|if) [it is] convenient | (when|whenever|if) it suits [you] | if it is (no|not a|not too much) (bother|problem) |
+  if (it is|that is) not (too much to ask|a problem) | if you (would be so good|could manage it|have no objection|are up to it) |
+  (help me out|lend me a hand|give me a hand|humor me|humour me|be an angel|be a (love|pal|star)) and | no matter what |
+  [and] (let me know|tell me|call me|ping me|report back) (when|once|as soon as) you (are (done|there|finished)|arrive|get there) |
+  [and] (hold [your] position|stay put|await [my|further] [next] (instructions|orders|command)) ; | (stop|drop) what you are doing and |
+  (leave|get out of) (here|where you are) and | come on , | go right ahead and | if it is all the same to you | without (dawdling|hurrying|rushing|turning) , |
+  without (moving forward|changing position|leaving the spot) , | [then|and] hold still ; | drop everything and | you see ,
 request: >
   (can|could|would|will|may|might) (you|u|ya|we) [mind|be able to|possibly|like to|be so kind as to|be kind enough to] |
   do you (mind|think you (can|could)) | you (should|must|can|could|may|need to|have to|had better|ought to|are to|got to) |
@@ -33,7 +44,13 @@ request: >
   go (ahead|on) and | (begin|start) by | (is it|would it be) possible [for you] to | see if you can |
   (have|tell|ask|get) the robot [to] | robot should | (will|would) not you | are you able to | feel free to |
   (what|all) ((i|we) (need|want|would like) you|you (need|have)) to do is [to] |
-  care to
+  care to | be (so|as) (kind|good) as to | be (kind|good) enough to | would you be (willing|so good as|good enough|happy) to |
+  (your|the) [next|first|new|only] (task|job|mission|goal|assignment|plan|idea|aim|objective|orders|instruction|step|thing to do) (is|are) [to] |
+  i (suggest|recommend|ask|request|propose|insist) [that] you | (see|ensure|see to it) that you | is there any way you (could|can) |
+  i (expect|would prefer|would ask|require|instruct|order|beg|am going to need|will need|will ask|am counting on) you to |
+  (can|could|may) i (trouble|bother|persuade) you to | what i (want|need|would like) is for you to | (the|this) robot (should|must|is to|needs to) |
+  i (want|need|would like) the robot to | you (will need|will have|will want|might want|may want|might like|are supposed) to |
+  you would better | please do
 # What follows is the speaker's own doing.
 desire: >
   (i|we) [really|just|still|also] (want|need|have|got|have got|would [really] (like|love)|am trying|am dying|wish) to |
@@ -46,11 +63,11 @@ wish: >
 then: >
   then | after (that|this|which) | afterwards | afterward | next , | finally | lastly | followed by | from there |
   (when|once|after) (you are (done|finished)|that is done|done) | second , | subsequently |
-  (when|once|after) you have done (that|so) | having done (that|so) | follow (that|this) [up] (with|by)
+  (when|once|after) (you have (done (that|so)|,)|that is (finished|over)) | following (that|which) | secondly | having done (that|so) | follow (that|this) [up] (with|by|,)
 and: "and | but | first | firstly | first of all | , | plus"
 order:
   before: before [you] | prior to
-  after: after [you [have]] | once you [have]
+  after: "[only] after [you [have]] | once you [have]"
   first: but first | but before that | before that | before you do [that] | on (the|your) way [there]
 correction: >
   [no ,|no] (i mean|i meant|make that|scratch that|or rather|on second (thought|thoughts)|change of plan|change of plans) |
@@ -82,6 +99,9 @@ verb:
     (show|lead) [me|us] the way | (position|place|park|station|put|plant) yourself | (meet|join) (me|us) | stand | park |
     end up | finish | (set|plot|plan|find) [a|the] (course|route|path|way) | get over | hang (out|around) | off you go |
     take a (trip|walk|stroll) | (pull|draw) up | (close|home|zero) in | take up [a] (position|station) |
+    trek | journey | motor | duck | slip | sidle | settle | hover | line up | pull (in|over) |
+    (finish|end) your (route|trip|journey|run) | hold [your] position | (stand|keep) (guard|watch) | follow (it|the route|that route) (;|,) |
+    (work|figure) out (a|the) (route|way|path) | (post|present|settle|route) yourself | make tracks | (be|set|start|strike) (off|out) |
     come to (a stop|a halt|a standstill|rest) | (shift|ease|nudge|slide|edge|inch) yourself
   reach: >
     [re] approach | approaching | reach | visit | visiting | enter | entering | face | facing | patrol |
@@ -94,30 +114,39 @@ verb:
     you (should|need to|have to) (be|end up) (in|at|by) |
     the (one|thing|place|object) (i|you) (want|need|mean|am after|am looking for|are looking for) is |
     (where|the place) i (want|need) you [to (go|be)] [to] is |
-    (choose|select) the |
+    (choose|select) the | (start|begin|end) at | call (in|by) at | call at |
     it would be (great|nice|good) if you went to | so [that] you are facing
   find: >
     find | finding | locate | (look|search|hunt) [around] for | [i am|you are] (looking|searching) for | seek [out] | show (me|us) |
     track down | identify
-  search: search
+  search: search | explore
+  survey: >
+    (look|check|search|hunt|scout|poke|nose|sniff|peek|(have|take|do) a [quick|good|close|closer] (look|peek|nose|search|check|sweep))
+    (around|round|near|by|behind|under|underneath|beneath|beside|next to) | (check|look in|check up|check in) on |
+    (check|search|inspect|scan) the (area|floor|space|spot|ground) (around|round|near|by|beside|next to|in front of|behind|under) |
+    (start|begin) (looking|searching|the search) (at|by|near|around|in)
   carry: >
     bring | bringing | fetch | fetching | carry | carrying | deliver | transport | transfer | retrieve | haul | shift |
-    ferry | lug |
-    (get|grab|getting) (me|us)
-  take: take | taking | get | getting | grab | grabbing | pick [up] | picking up | collect | collecting | remove | grasp
-  put: put | place | drop [off] | leave | set [down] | hang | throw | store
+    ferry | lug | convey | shuttle | cart | courier | make a delivery of |
+    (get|grab|getting|pick out) (me|us)
+  take: >
+    take | taking | get | getting | grab | grabbing | pick [up] | picking up | collect | collecting | remove | grasp | lift |
+    scoop up | gather [up] | (take|get) hold of | load up
+  put: >
+    put | place | drop [off] | leave | set [down] | hang | throw | store | lay | stick | rest | deposit | stack | stow | position | toss |
+    chuck | dump | (hand|unload) (it|them) [in] | (it|they) (goes|go|belongs|belong)
   use: >
-    use | see | watch | play [with|on] | check [on|out|around] | (look|take a look|have a look) (at|in|inside|into|towards) |
+    use | see | watch | play [with|on] | check [out] | (look|take a look|have a look) (at|in|inside|into|towards) |
     (sit|lie|sleep|work|relax) [down] (on|in|at)
   act: >
     (turn|switch|shut|power) (on|off|up|down) | switch | open | close | shut | lock | unlock | clean [up] | dust | wipe [down] |
     wash | water | tidy [up] | vacuum | empty | fill | refill | fix | repair | start | give | inspect | examine | press |
     touch | push | pull | plug in | unplug | read | polish | adjust | straighten | photograph | release | hold | scan | mop | sweep |
     scrub | measure | feed | guard | restock | unload | load | fold | replace | connect to | pass (me|us) | hand (me|us) |
-    take a (picture|photo) [of] | keep an eye on | let go [of]
+    (take|snap|get) a (picture|photo|photograph|snapshot) [of] | clear [off|up] | brush | declutter | organize | organise | unblock |
+    keep an eye on | let go [of]
   turn: >
-    turn | turning | rotate | spin | pivot | swivel | yaw | turn on the spot | (change|alter|adjust) your (heading|orientation) |
-    (make|making|take|hang|do|perform|execute) (a|an|another) [sharp|slight|hard]
+    turn | turning | rotate | spin | pivot | swivel
   lead: escort | show | guide | lead | accompany | usher | meet | join | greet
   follow: follow | following | come with me
   wait: wait | waiting | weight | stay | remain | pause | hold on | stand by ;
@@ -131,7 +160,7 @@ onward: "[on] (over|back|down|up|across|along|off) to | toward | towards | (your
 go_there: >
   that is (where (i (want|need) you|you (should|need to|must) go|to go)|the one [i (want|mean|need)]|your (goal|target|destination)) |
   over there [,] please | off you go ; | is where (i (want|need) you|you (should|need to|must) (go|be)) |
-  is your [next] (goal|target|destination|stop) |
+  [is|as] your next (goal|target|destination|stop) | as your (goal|target|destination) | is your [next] (goal|target|destination|stop) |
   i (want|need) you to go to ;
 # A verb after one of these is not an order: "I will go", "did you go", "how to get to".
 not_an_order: >
@@ -139,11 +168,12 @@ not_an_order: >
   am | is | are | was | were | to | not | never | no | nobody | say | says | said | means | mean | word | often | always |
   usually | sometimes | people
 # These ask for a look at something, which is a chore.
-checks: (check|see|find out|verify|confirm) (if|whether|that) | make sure [that] (the|my|our)
-# A clause that opens with a subject and holds one of these tells of something, and forbids nothing.
+checks: (check|see|find out|verify|confirm|ensure|double check) (if|whether|that) | (make sure|confirm|verify|ensure|see to it) [that] (the|my|our)
 subject: i | we | he | she | they | the | my | our | his | her | their | nobody | someone | everyone | there
-tells: (has|have|had|will|can|could) not
-recounts: (i|we) [have] [only] [just] (got|came|come) (back|in|home)
+# After its first word, one of these makes a clause a statement.
+finite: is | are | am | was | were | has | have | had | will | would | can | could | did | does | might | keeps | needs | came | got
+# Its "if" sets no condition.
+wonders: (know|wonder|wondering|see|check|sure|remember|ask) if
 # Its "it" is no thing.
 ambience: >
   it is [so|too|really|very|getting|a bit|rather] (dark|bright|cold|chilly|freezing|hot|warm|wet|dry|quiet)
@@ -151,11 +181,16 @@ ambience: >
   it is going to (rain|snow|freeze)
 # What the robot has with it, and need not fetch.
 carried: >
-  [that|which] (you are (carrying|holding)|you have [got] [there|with you]|i [just] (gave|handed) you|i am (giving|handing) you)
+  [that|which] (you are (carrying|holding)|you have [got] [there|with you]|i [just] (gave|handed) you|i am (giving|handing) you) |
+  (in|on) your (basket|tray|hand|hands|gripper|back|arms) | [that|which] you have on board
+# Between what is carried and where it goes.
+carried_along: up | back | over | out | along | across | round | through | with you | [to be] (moved|brought|taken|carried|delivered)
+round_about: around | round | behind | under | underneath | near | beside
 # A sentence that starts like this asks for an answer.
 question: >
   what | where | why | who | when (did|do|does|will|is|was) | how | which | did | does | do (you|i|we) | is | are | was | were |
   (have|has) (you|i|we) | (should|shall|can|could|may) i | tell (me|us) | explain | ask (if|whether) | imagine |
+  (should|can|could|will|would) (a|an|robots|he|she|they) |
   pretend | suppose | translate | spell | say | repeat | remind
 there_is: >
   there (is|are|should be|will be|stands|sits|hangs|lies) | you (will|should|can) (find|see|notice|spot) | you see |
@@ -190,7 +225,7 @@ aside:
     set [your] home (here|to|at) | [your] [new] (home|base) is [at|by|in|next to|near]
   allow: >
     you (are [now] allowed|have permission) [to (go|drive)] [back] (in|into|to enter|to|through|near) |
-    (allow|unblock|reopen) | quit avoiding | you (do not|no longer) (need|have) to (avoid|stay out of|keep out of) |
+    (allow|unbar|reopen) | quit avoiding | you (do not|no longer) (need|have) to (avoid|stay out of|keep out of) |
     no need to (avoid|stay out of|keep out of) | (remove|lift|clear|cancel|forget) the (keep out|ban|restriction) [zone] (on|for|of|from|in)
   forget: forget [about|the name] | unlearn | (remove|delete) the name
 # With no errand, these make a lasting keep-out; a mere warning does not.
@@ -210,24 +245,56 @@ this_place: (this|here) [one|place|spot|position|location|point|thing|here] | it
 goal: >
   [on] [over|up|down|back|out|across|round|around|off|along|through|right|in] (to|toward|towards|into|onto|2|ot|too) [face|reach] |
   [on|over|up] (in|inside|at|by|for|near|nearby|beside|alongside|outside|(next|close|closer|near|nearer|adjacent) to) | on |
-  [to|right] in front of | in the direction of | facing | as far as | near by |
+  [to|right] in front of | [just] short of | within [reach of] | in the direction of | facing | as far as | near by |
   (until|till) you (reach|get to|see|are at|arrive at|come to|face|hit|find) |
   (until|till|so [that]) you are [standing] (in front of|facing|next to|near|in|at)
 particle: over | on | up | down | along | around | round | about | out | off | across | yourself | of | by | for | almost | turn | another
 direction:
   forward: >
-    (forward|forwards|foreword|ahead|straight|strait|onward|onwards) [ahead|on|forward] |
-    in a straight line | in the direction you are facing | dead ahead
-  backward: backward | backwards | back | in reverse
-  left: "[to|towards|toward] [the|your] left | leftwards | counterclockwise | anticlockwise | (counter|anti) clockwise"
-  right: "[to|towards|toward] [the|your] right | rightwards | clockwise | write | rite | wright"
-reverse: back (up|off|away) | reverse | retreat
-about_turn: >
-  [back|all [the] way] (around|round) | about | back | u turn | half turn | about (face|turn) | the (other|opposite) (way|direction)
-in_place: on the spot | in place | where you (are|stand) | without moving
-# Between a verb of motion and its distance or angle.
-by_amount: (by|for|through) [about|around] | [for|by] a distance of
-slightly: slightly | a [little|tiny] bit | a little | a (touch|tad)
+    (forward|forwards|foreword|ahead|straight|strait|onward|onwards) [ahead|on|forward] | in a straight line | dead ahead |
+    (in|along|on) (the (direction|way) you are (facing|pointing|heading)|your (current|present) (heading|direction|course)) |
+    the way you are (facing|pointing) | [straight] (in front|ahead) of (you|where you are) | to the front ; |
+    in (the|a) (same|forward) direction
+  backward: >
+    [straight] (backward|backwards|back|rearward|rearwards|astern|behind you) | (in|into) reverse | to the rear ; | in (the|a) (backward|reverse) direction | the way you came
+  left: >
+    [to|towards|toward] [the|your] left [hand] [side ;] | leftwards |
+    [in (a|an|the)] (counterclockwise|anticlockwise|(counter|anti) clockwise|leftward|ccw) [direction]
+  right: >
+    [to|towards|toward] [the|your] right [hand] [side ;] | rightwards | [in (a|the)] (clockwise|rightward|cw) [direction] |
+    write | rite | wright
+# The verbs of a turn or a move, beside those of `go`. Those of `face` and `light` are one only if nothing else is said.
+shift:
+  turn: >
+    turn | turning | rotate | rotating | rotation | spin | pivot | swivel | yaw | twist | whirl | reorient |
+    (change|alter|adjust|shift|swing) your (heading|orientation|direction|bearing|course) | twirl
+  face: >
+    [and] (face|facing|point) | (so|until|till) [that] you (face|are facing|are pointing) | swing | veer | bear | wheel | angle | flip
+  reverse: back [yourself|straight] (up|off|away|out) | reverse | retreat | withdraw | (fall|draw|pull|ease|edge) back
+  go: cover | progress | inch | edge | ease | nudge | slide | shift | (push|press|pull) (on|up) | push | press | pull | (stop|halt) after
+  light: make | making | take | hang | do | perform | execute | complete | give me | pull a
+shift_padding: >
+  a | an | the | your | yourself | body | nose | square | by | for | through | of | to | towards | toward | on | along | up | over | at | another | more |
+  almost | sharp | sharply | hard | full | [a|an] (distance|angle|total) of | or so | from (here|where you are) | before stopping |
+  [and] no (more|further|farther) | going | moving | driving | move | (point|spot)
+about_turn:
+  around: "[right|back|all [the] way] (around|round) | about"
+  opposite: the (other|opposite) (way|direction)
+  named: u turn | about (face|turn) | (reverse|flip) [your] (direction|heading|course) | turn your back
+part_turn:
+  45: (an|one) eighth of a (turn|circle) | half a right angle
+  90: "[a|one] quarter ([of a] (turn|circle|rotation)|of the way (round|around)) | one quarter | [at] [a] right angle [turn]"
+  180: "[a] half [of] [a] (turn|circle|rotation) [turn] | (halfway|half way) (round|around)"
+  60: (a|one) sixth of a (turn|circle)
+  120: (a|one) third of a (turn|circle)
+  270: three quarters of a (turn|circle)
+  360: "[a|one] (full|complete|whole) (turn|circle|rotation|revolution)"
+in_place: >
+  on the spot | in place | where you (are|stand) | on your [own] axis | (staying|standing) (still|put|where you are) | (stay|remain) in place and |
+  without (moving [forward|from the spot]|changing (position|direction|your heading)|turning [around|round]) [at all]
+# Between a verb of motion and its distance.
+by_amount: "[on] (by|for|through) [about|around] | [for|by] a distance of"
+slightly: slightly | slight | a [little|tiny] bit | a little | a (touch|tad)
 home: >
   [back] home | [back] to [your] (home|base) [base|position] | [back] to (the start|the beginning|where you (started|began)) |
   [back] to (the|your) (start|starting|original|initial) (point|position|place|spot) | [and] (charge|recharge) (yourself|;)
@@ -237,33 +304,35 @@ previous: >
   [back] to where you (were|just were|came from) [before] | [back] to (the|your) (previous|last) (place|spot|position|location) |
   back the way you came | (retrace your steps|backtrack)
 metres:
-  1.0: m | meter | meters | metre | metres
+  1.0: "[full|whole|good|single|more|further] (m|meter|meters|metre|metres|mtr|mtrs)"
   0.01: cm | centimeter | centimeters | centimetre | centimetres
   0.001: mm | millimeter | millimeters | millimetre | millimetres
   0.3048: ft | foot | feet
   0.0254: inch | inches
   0.9144: yard | yards
-  0.25: "[small|big|little|more] (step|steps|pace|paces)"
+  0.25: "[small|big|little|short|single|more|further] (step|steps|pace|paces|stride|strides)"
 degrees:
   1.0: degree | degrees | deg
-  90.0: right angle
+  90.0: right angles | quarter turns
   57.29577951308232: radian | radians | rad
-  360.0: "[full|complete] (circle|circles|rotation|revolution) | (full|complete) turn | of a turn"
+  360.0: "[full|complete] (circle|circles|rotation|revolution) | (full|complete) (turn|turns)"
 seconds:
   1.0: s | sec | secs | second | seconds
   60.0: min | mins | minute | minutes
   3600.0: hour | hours
-a_while: "[for] a [little|short] (while|bit|moment) | [for] (me|us) | until (i|we) (come|arrive|get there|call|say so|tell you) [back]"
+a_while: "[for] a [little|short] (while|bit|moment) | [for] (me|us) | until (i|we) (come|arrive|get there|call|say so|tell you) [back] | (for|until) [further|my|the next|my next] (instructions|orders|notice|command|instruction)"
 number: {1: one, 2: two, 3: three, 4: four, 5: five, 6: six, 7: seven, 8: eight, 9: nine, 10: ten, 11: eleven, 12: twelve,
          13: thirteen, 14: fourteen, 15: fifteen, 16: sixteen, 17: seventeen, 18: eighteen, 19: nineteen, 20: twenty, 30: thirty,
          40: forty, 50: fifty, 60: sixty, 70: seventy, 80: eighty, 90: ninety, 0: zero}
 amount:
-  0.25: "[a] quarter [of a]"
-  0.5: half [a|an] | a half
-  1: a | an
+  0.25: "[a|one] quarter [of a]"
+  0.5: half [of] [a|an] | a half
+  0.75: three quarters of a
+  1: a | an | another
   2: a couple [of] | to | too
   3: a few | several
   4: for
+and_a_part: {0.5: and a half, 0.25: and a quarter, 0.75: and three quarters}
 
 # --- Limits on travel
 negation: >
@@ -273,7 +342,7 @@ negation: >
   (under|in|on) no (circumstances|case|account) | do not (bother|dare|try|even think (of|about)) [to] | no point [in] |
   refrain from | i forbid you (to|from) | instead of | rather than | no | skip | ignore | neither
 harmless: >
-  worry | rush | hurry | problem | worries | thanks | mind | idea | sure | far | pressure | panic | dawdle | miss it |
+  worry | rush | hurry | problem | worries | thanks | mind | idea | ask why | time to (explain|lose|waste) | more ; | sure | far | pressure | panic | dawdle | miss it |
   (be|take) [too] (long|late|slow) | get lost | (bump into|hit|break|crash into|knock over) (anything|things|stuff|anyone) | crash
 constraint:
   avoid: >
@@ -291,9 +360,9 @@ constraint:
     (in|within|for) (#|a|an|a few|a couple of|half an|one|two|three|four|five|ten|fifteen|twenty|thirty)
     (second|seconds|minute|minutes|min|hour|hours|while) | (at|by) (noon|midnight|# [#] [am|pm|oclock]) | tomorrow |
     in a (bit ;|little bit ;|little while|moment|sec|tick) | tonight | later | this (afternoon|evening) | in the (morning|afternoon|evening) | next (week|time) | twice | # times |
-    (at|by) (one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve) (am|pm|oclock) |
+    (at|by) (one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve) (am|pm|oclock|thirty|;) |
     every [#] (second|seconds|minute|minutes|hour|hours|day|morning|night) | not [just|right] (now|yet) |
-    on (monday|tuesday|wednesday|thursday|friday|saturday|sunday)
+    at that (time|hour) | by then | on (monday|tuesday|wednesday|thursday|friday|saturday|sunday)
   speed: "[very] (slowly|slow|slower|quietly|silently) | at (half|low|walking) (speed|pace) | at # (m s|mph|kph|km h)"
   prohibition: without | off limits | out of bounds | forbidden | not allowed
 
@@ -321,53 +390,66 @@ any_room: room | rooms | area | space | zone | place | spot
 building: house | home | apartment | building | flat
 # Something that is known by what it is for: "somewhere to sit", "the thing that keeps food cold".
 purpose: >
-  (something|somewhere|anything|anywhere|someplace|[a|the|some|any] [good|nice|quiet|comfy|comfortable] (place|spot|room|area|thing|machine|appliance|device))
-  [cold|hot|warm|nice|quiet|soft|comfy|comfortable|good] (to|for|that|which|where|i|we|you|used) | where | wherever |
-  what (i|we|you)
+  (something|somewhere|anything|anywhere|someplace|[a|an|the|some|any] [good|nice|quiet|comfy|comfortable|cold|warm|nearest|closest|kitchen|household]
+  (place|spot|room|area|thing|machine|appliance|device|gadget|object|item|fixture|container|[piece of] furniture|part of the house))
+  [cold|hot|warm|nice|quiet|soft|comfy|comfortable|good|green] (to|for|that|which|[in|on|with] which|where|i|we|you|people|used|meant|made) |
+  where | wherever | whatever | what (i|we|you) | [a|the|some] source of | (somewhere|a (place|spot)) with | something | somewhere | anything |
+  whichever (appliance|machine|thing|room)
 purpose_link: i | we | you | one | people | they | can | could | might | usually | normally | would | is | are | use | used | to | for | the | go
 relative: >
-  (that|which) (is|are|was|sits|stands|lies|hangs|you can see|you see|you will find|should be) | located | placed | positioned |
+  (that|which) (is|are|was|sits|stands|lies|hangs|rests|looks|reaches|has been|happens to be|you can see|you see|you will find|should be) | located | placed | positioned |
   situated | sitting | standing | lying | hanging | resting | mounted | parked | tucked | right | just | directly | immediately |
   over | up | down | back | found | set | put | hung | kept | stuck | hidden | all | way | there | away | out | stands | sits |
   lies | hangs |
-  halfway | midway | [that|which] (i|we|you|someone) (left|put|saw|keep|placed|have|use|bought)
+  halfway | midway | [that|which] you (will|can) find | waiting | perched | wedged | sandwiched | straight | hard | taken | brought | [that|which] (i|we|you|someone) (left|put|saw|keep|placed|have|use|bought)
 copula: >
   is | are | was | were | should be | will be | must be | can be found | (sits|stands|lies|hangs|lives|rests|live|sit|stand|hang)
 in_region: "[over|up|down] (in|inside|within) | inside of | of | from | at"
 same_room: "[in] the same room (as|with) | (that|which) shares a room with"
 lacks: without | with no | (that|which) (has no|does not have|lacks)
 bare: >
-  (with|that has|which has) nothing [lying|standing|sitting] (on|in) (it|top [of it]) | without anything (on|in) (it|top [of it]) |
+  (with|(that|which) (has [got]|have)) (nothing [at all]|no (items|objects|things|clutter|stuff)) [lying|standing|sitting|placed|resting|left]
+  (on|in|upon) (it|them|top [of it]|its (top|surface)) | (that|which) (holds nothing|is not holding anything) | with no clutter |
+  (without|(that|which) does not have) anything [lying|standing|sitting] (on|in) (it|them|top [of it]) |
+  (that|which|on which|where) nothing (is|stands|sits|lies|has been put) [standing|sitting|lying] [on] |
   (nobody|no one) is (using|sitting (on|in|at)) | (free|clear) of (objects|things|items|clutter) |
   with (a|an) (bare|clear|empty) (top|surface) | whose (top|surface) is (bare|clear|empty) | (that|which) has been cleared
+in_make: >
+  made [out] [of|from] | [done|finished|painted|that comes|which comes] in | painted | colored | coloured | (whose|its) (color|colour) is
+finish: finish | color | colour | paint | paintwork | in (color|colour)
+of_all: "[one] (of all|of (them|the lot|the bunch)|in (size|height)|than (any other [one]|[all] the (others|rest|other [one|ones]))) | one"
 excluding: "[but] not | except [for] | other than | rather than | apart from | instead of | as opposed to | but"
 relation:
   near: >
     near [to|by] | nearby | by | close (to|by) | around | round | not far from | at | (at|on|by) the (end|foot|head|edge|side|base) of |
-    (a few|a couple of|#|one|two) (steps|feet|meters|metres|m) [away] from | (toward|towards) | surrounded by | outside [of] |
+    (a few|a couple of|#|one|two) (steps|feet|meters|metres|m) [away] from | a step [away] from | within reach of |
+    in the vicinity of | (toward|towards) | surrounded by | outside [of] |
     (that|which) shares (a|the) (table|desk|shelf|wall) with
   next_to: >
     next to | nest to | next too | beside | besides | alongside | adjacent to | adjoining | against | touching | to the side of |
-    (pulled|pushed|drawn) up (to|at) | attached to | (that|which) touches | flanking | neighbouring | neighboring | bordering | abutting | next door to | off
+    (pulled|pushed|drawn) up (to|at) | attached to | (that|which) (touches|adjoins|borders|flanks|abuts) | side by side with | flanking | neighbouring | neighboring | off of | bordering | abutting | next door to | off
   between: "[in] between | in the middle of two | betwixt | flanked by"
-  "on": on | on top of | ontop of | atop | upon | on the (top|corner) of | in the (middle|center|centre|corner) of
-  under: under | underneath | beneath | below | lower [down] than | (that|which) supports | supporting
+  "on": on | [from] on top of | from off | ontop of | atop | upon | supported by | on the (top|corner) of | in the (middle|center|centre|corner) of
+  under: >
+    under | underneath | beneath | below | lower [down] than | (that|which) supports | supporting |
+    on the (floor|ground) (under|below|beneath)
   above: above | over | overlooking | higher [up] than
   inside: in | inside [of] | within
   with: >
-    with | (that|which) (has|have|contains|holds) [got] | containing | holding | having | (where|on which|in which|whose) [there is|there are] |
-    where (i|we) keep | where you (can|will|would) (find|see) | where (i|we|someone|somebody) (left|put) | bearing | housing |
+    with | (that|which) (has|have|contains|holds) [got] | containing | holding | having | whose |
+    (where|(on|upon|in) which) [there (is|are)|(i|we) keep|you (can|will|would) (find|see)|(i|we|someone|somebody) (left|put)] |
+    bearing | housing | carrying | displaying | topped (by|with) | (furnished|equipped|fitted) with |
     featuring | (that|which) (houses|features|carries|bears) | [that is] home to
   opposite: >
-    opposite [to|of|from] | across [the room|the hall] from | facing | (that|which) faces | on the wall (opposite|facing) |
-    on the (other|opposite|far) side of the room (from|to)
-  left_of: "[to|on|at] [the] [immediate] left [hand] [side] (of|from)"
-  right_of: "[to|on|at] [the] [immediate] right [hand] [side] (of|from)"
-  in_front_of: in front of | ahead of | infront of | (on|at) (this|the near|my|our) side of | near side of
+    opposite [to|of|from] | across [the room|the hall] from | facing [toward|towards] | over the way from | (that|which) faces | on the wall (opposite|facing) |
+    on the (other|opposite|far) side of the room (from|to) | on the opposite (side|wall) (from|to)
+  left_of: "[off to|to|on|at] [the] [immediate] left [hand] [side] (of|from)"
+  right_of: "[off to|to|on|at] [the] [immediate] right [hand] [side] (of|from)"
+  in_front_of: in front of | ahead of | infront of | (standing|right|just|directly) before | (on|at) (this|the near|my|our) side of | near side of
   behind: behind | in back of | at the back of | beyond | just past | [(on|at) the] (far|other|opposite) side of
   far_from: "[far] away from | far from | nowhere near"
-  nearest: "[the] (nearest|closest|nearer|closer|least far|least distant) [to|from] | [at] the (shortest|smallest|least) distance (from|to)"
-  farthest: "[the] (farthest|furthest|farther|further|most distant|most remote) [away] [from] | [at] the (greatest|longest) distance (from|to)"
+  nearest: "[the] (nearest|closest|nearer|closer|least far|least distant) [one] [to|from] | [at] the (shortest|smallest|least) (distance|way) (from|to)"
+  farthest: "[the] (farthest|furthest|farther|further|most distant|most remote) [one] [away] [from] | [at] the (greatest|longest) (distance|way) (from|to)"
 lone_relation:
   left_of: (on|to|at) (the|your|my|our) left [hand] [side] | [to the] left of (you|me|us) | on left
   right_of: (on|to|at) (the|your|my|our) right [hand] [side] | [to the] right of (you|me|us) | on right
@@ -388,12 +470,15 @@ lone_relation:
   middle: in the (middle|center|centre) | (in between|between) the (others|other two)
   leftmost: (on|to|at) the (far|very) left | (farthest|furthest) [to the] left | (on|at) the left [hand] end
   rightmost: (on|to|at) the (far|very) right | (farthest|furthest) [to the] right | (on|at) the right [hand] end
-  biggest: (bigger|larger) than [all] the (others|rest|other [one|ones]) | [that|which] takes up the most (space|room)
-  smallest: smaller than [all] the (others|rest|other [one|ones]) | [that|which] takes up the least (space|room)
-  tallest: taller than [all] the (others|rest|other [one|ones])
+  biggest: (bigger|larger) than [all] the (others|rest|other [one|ones]) | [that|which] takes up [the] most (space|room)
+  smallest: smaller than [all] the (others|rest|other [one|ones]) | [that|which] takes up [the] least (space|room)
+  tallest: (taller than|[that|which] towers over) [all] the (others|rest|other [one|ones]) | (with the|of [the]) greatest height
   highest: highest up | (at|on) the top | high up | up high
   lowest: lowest down | (at|on) the bottom | low down
-no_relation: on top | in (hand|your hand) | (in|of) (the|this|my|our) (house|home|apartment|building|flat) | (we|i) (have|own) | of (all|them|the two|the three)
+no_relation: >
+  on top | in (hand|your hand) | (in|of) (the|this|my|our) (house|home|apartment|building|flat) | (we|i) (have|own) |
+  of (all|them|the two|the three) | [as|when] [seen|viewed|looking] (from (the front|in front|the room)|head on|face on) |
+  looking at it [head on|from the front]
 viewpoint:
   facing: >
     (if|when|as|while) [you are|you|i am|i] [stand|standing] (face|facing|look at|looking at|look towards|stand in front of|standing in front of)
@@ -409,10 +494,10 @@ from_side:
 superlative:
   nearest: nearest | closest | nearer | closer | nearby | near
   farthest: farthest | furthest | farther | further | far | most distant | last
-  biggest: biggest | largest | bulkiest | bigger | larger
+  biggest: biggest | largest | bulkiest | roomiest | most (massive|spacious|sizeable) | bigger | larger
   longest: longest | longer | widest | wider
-  smallest: smallest | tiniest | smaller | littlest | most compact | narrowest | narrower
-  tallest: tallest | taller
+  smallest: smallest | tiniest | smaller | littlest | most compact | least bulky | daintiest | narrowest | narrower
+  tallest: tallest | taller | loftiest
   shortest: shortest | shorter
   highest: highest | higher | top | topmost | upper | uppermost
   lowest: lowest | lower | bottom
@@ -447,7 +532,7 @@ ends_name: >
   needs | need | looks | look | seems | smells | sits | stands | lies | lives | live | hangs | faces | holds | goes | gets | keeps |
   works | makes | shows | belongs | contains | wants | likes | broke | fell | went | came | got | made | built | left | seen |
   shown | worn | full | next | today | soon | sometime | man | friend | dear | love | honey | darling | sir | boy | guys | bro |
-  right | whenever | like | same | together | all | each | both | anymore | ready | first | last
+  right | whenever | like | same | together | all | each | both | anymore | ready | first | last | rests | done | taken | brought | ends
 
 # --- Replies to "which one?"
 reply:

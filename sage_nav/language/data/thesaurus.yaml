@@ -59,7 +59,7 @@ objects:
   step stool: {aka: [kick stool], like: [stool]}
   piano bench: {aka: [piano stool], is: [bench]}
   bench: {aka: [banquette, settle], or: [window seat, park bench]}
-  sofa: {aka: [chesterfield, davenport, sofa bed, sleeper sofa, sectional sofa, corner sofa, lounge suite, daybed, chaise, chaise lounge,  multi person sofa]}
+  sofa: {aka: [chesterfield, davenport, sofa bed, sleeper sofa, sectional sofa, corner sofa, lounge suite, daybed, chaise, chaise lounge, two seater, three seater, multi person sofa]}
   ottoman: {aka: [hassock], akin: [stool]}
   table: {like: [desk]}
   dining table: {aka: [dining room table, breakfast table, supper table, eating table, lunch table], like: [table]}
@@ -152,7 +152,7 @@ objects:
   alarm clock: {like: [clock]}
   plant: {aka: [indoor plant, greenery, foliage, potted tree, palm tree, potted palm, green plant], or: [ficus, monstera, bonsai, bamboo, shrub, bush, ivy, yucca, rubber plant, snake plant, spider plant, aloe, herb]}
   cactus: {akin: [plant]}
-  flowers: {aka: [flower arrangement, blossom, bloom], or: [orchid, rose, tulip, lily, sunflower, daisy, geranium], akin: [plant, vase]}
+  flowers: {aka: [flower arrangement, vase of flowers, blossom, bloom], or: [orchid, rose, tulip, lily, sunflower, daisy, geranium], akin: [plant, vase]}
   vase: {aka: [urn, flower vase], akin: [flowers]}
   aquarium: {aka: [fishbowl, fish], or: [terrarium]}
   ashtray: {}
@@ -168,7 +168,7 @@ objects:
   pizza oven: {is: [appliance]}
   toaster oven: {aka: [mini oven], is: [appliance]}
   dishwasher: {aka: [dish washing machine]}
-  range hood: {aka: [extractor, extractor fan, exhaust hood, exhaust fan, stove hood, vent hood, oven hood]}
+  range hood: {aka: [extractor, extractor fan, exhaust hood, exhaust fan, stove hood, vent hood, oven hood, stove vent, kitchen hood]}
   sink: {aka: [washbowl, wash hand basin], like: [bathroom vanity]}
   faucet: {aka: [water tap, spigot], like: [sink]}
   counter: {aka: [benchtop, kitchen bench], like: [kitchen cabinet], akin: [cabinet, table]}
@@ -206,7 +206,7 @@ objects:
   beer: {aka: [beer bottle, beer can], is: [drink]}
   juice: {aka: [orange juice, apple juice, juice box], is: [drink]}
   drink: {aka: [beverage, refreshment]}
-  milk carton: {aka: [milk bottle, milk jug]}
+  milk carton: {aka: [milk bottle, milk jug, milk box, milk pack]}
   jar: {aka: [canister]}
   snack: {or: [chips, crisps, cookie, biscuit, candy, chocolate, cracker], is: [food]}
   sandwich: {is: [food]}
@@ -223,7 +223,7 @@ objects:
   melon: {aka: [watermelon], is: [fruit, food]}
   pineapple: {is: [fruit, food]}
   vegetables: {aka: [veggies], or: [tomato, potato, lettuce, carrot, onion]}
-  bread: {aka: [loaf of bread, baguette]}
+  bread: {aka: [loaf of bread, bread loaf, baguette]}
   napkin: {aka: [serviette]}
   coaster: {}
   placemat: {aka: [table mat]}
@@ -268,7 +268,7 @@ objects:
   mobile phone: {aka: [cell], like: [phone]}
   projector: {aka: [beamer]}
   projector screen: {like: [screen]}
-  loudspeaker: {aka: [sound box], or: [smart speaker, alexa, bluetooth speaker]}
+  loudspeaker: {aka: [sound box, stereo speaker], or: [smart speaker, alexa, bluetooth speaker]}
   stereo: {aka: [music system, music player, audio system, amp, boombox, cd player], like: [loudspeaker, radio]}
   dvd player: {aka: [blu ray player], or: [vcr, set top box, cable box], is: [electronics]}
   game console: {aka: [games console, gaming console, video game console], or: [nintendo, wii]}

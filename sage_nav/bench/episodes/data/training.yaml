@@ -90,7 +90,7 @@ carry_from:
 deliver:
   - "(take|carry|deliver|bring) this {item} to {target}"
   - "drop this {item} off at {target}"
-items: [book, letter, parcel, teacup, newspaper, phone charger, notebook, sandwich, magazine, glasses case]
+items: [book, letter, parcel, scarf, newspaper, phone charger, notebook, sandwich, magazine, glasses case]
 
 scenarios:
   - reasons: ["I think I (left|dropped) my (keys|phone|wallet) there.", "I heard a noise.", "We have guests coming.",
