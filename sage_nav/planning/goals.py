@@ -29,7 +29,7 @@ _COST_OF_GLIMPSE_M = 1.5  # and to see the middle of the thing, not just an edge
 _COST_OF_DOORWAY_M = 1.0  # and to end wholly inside its room
 _GLIMPSE_M = 0.15  # a wall hides the middle if it is this far in front; a window lies less deep in its own
 _SOLID_SHARE = 0.25  # of a footprint: with less of it blocked, the thing is a rug or hangs overhead
-_REGION_DEPTH_M = 1.0
+_PASSING_M = 0.5  # from the body to the edge of a region, so that a person still gets through its doorway
 _REGION_SAMPLES = 2000
 
 
@@ -91,7 +91,7 @@ def region_goal(region: Region, space: FreeSpace, parts: Array) -> Goal:
         cells = space.cells_around(outline, 0.0, stride)
         cells = cells[space.search.component_of(cells) >= 0]
         depth_m = -nearest_on(outline, space.frame.center_of(cells))[0]
-        depth_m = np.minimum(depth_m, _REGION_DEPTH_M)
+        depth_m = np.minimum(depth_m, space.radius_m + _PASSING_M)
         # A strip by a blocked door is not the room.
         usable = (depth_m > depth_m.max(initial=0.0) / 2) & np.isin(space.search.component_of(cells), parts)
         if usable.any():

@@ -176,9 +176,9 @@ def test_our_stack_can_be_given_another_map_in_another_frame(bench, tmp_path):
 
 
 def test_our_stack_explores_room_by_room(bench):
-    answer = bench("sage", TURN | {"start": (0.5, 0.5, 0)}, options="--no-goal")
+    answer = bench("sage", TURN | {"start": (0.35, 0.35, 0)}, options="--no-goal")
     assert (answer["task"], answer["cr"]) == ("no-goal", 0)
-    assert answer["explored_m2"] > 0.4 * 0.5  # at least from the corner to a metre from both walls
+    assert answer["explored_m2"] > 0.4 * 0.35  # at least from the corner to 0.7 m from both walls
 
 
 def test_a_policy_over_http(bench, server, tmp_path):

@@ -230,7 +230,7 @@ def test_nothing_is_reached_through_a_wall_or_a_gap_too_narrow(target):
 def test_a_region_is_entered_well_and_on_open_floor():
     scene, east = scene_of(WALL, furniture=[(5, 3.5, 6, 5)]), room("east", 4.1, 0, 8, 6)
     path = plan(scene, WEST, east)
-    assert shapely.Polygon(east.polygon).buffer(-0.85).contains(shapely.Point(path[-1, :2]))
+    assert shapely.Polygon(east.polygon).buffer(-0.65).contains(shapely.Point(path[-1, :2]))
     assert clearance_m(scene, path[-1:]) > 0.35
 
 
