@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from sage_nav.geometry import Array
+from sage_nav.semantics.devices import quick_arithmetic
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -54,7 +55,8 @@ class AttentionPooling:
 
     def before(self, images: Tensor) -> tuple[Tensor, Tensor]:
         pool = self._pool
-        tokens = self._trunk.forward_features(images)[:, self._trunk.num_prefix_tokens :]
+        with quick_arithmetic():
+            tokens = self._trunk.forward_features(images)[:, self._trunk.num_prefix_tokens :].float()
         keys, values = pool.kv(tokens).unflatten(-1, (2, pool.num_heads, pool.head_dim)).unbind(2)
         query = pool.q_norm(pool.q(pool.latent).view(pool.num_heads, pool.head_dim))
         return ((pool.k_norm(keys) * query).sum(-1) * pool.scale).softmax(dim=1), values
