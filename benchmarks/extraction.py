@@ -3,8 +3,9 @@
     python -m benchmarks.extraction SEED|WORLD [--map MAP] [--quick] [--timings] [--work FOLDER]
 
 Without --map, the world is imported with its names ignored, so objects come from pixels. Three streams at
-three heights circle the room that holds most objects, with the noise and drift of `noisy_capture`. The
-objects are the loose things that those show most, each chosen by a click in the frame that shows it largest.
+three heights circle the three rooms that hold most objects, with the noise and drift of `noisy_capture`. Two
+are perspective, with depth; the third is panoramic, without. The objects are the loose things that those show
+most, each chosen by a click in the frame that shows it largest.
 
 - A frame shows an object if 100 pixels do. It is found there if its mask has an IoU of a half or more.
 - IoU and boundary IoU (Cheng and others, 2021: a band of 2% of the diagonal) are means over the frames that
@@ -21,61 +22,66 @@ import subprocess
 import sys
 import tempfile
 import time
-import zlib
 from pathlib import Path
 
 import numpy as np
 import shapely
-import torch
+from PIL import Image
 from scipy import ndimage
+from scipy.linalg import block_diag
 
+from benchmarks.filming import panorama, sensed
 from benchmarks.noisy_capture import CAMERA, noisy_capture, true_poses
+from sage_nav.capture.video.panoramas import PANORAMA_FROM_FACE, cut_faces
 from sage_nav.errors import BadInput
 from sage_nav.geometry import camera_pose
 from sage_nav.mapping.sources.building_parts import is_building
 from sage_nav.mapping.sources.from_world import map_from_world
 from sage_nav.scene import load_map, save_map
-from sage_nav.semantics.masks import Look, Segmenter
+from sage_nav.semantics.masks import Segmenter
 from sage_nav.settings import Settings
 from sage_nav.splats import make_renderer
 from sage_nav.twin.clicking import clicked_object
 from sage_nav.twin.extraction import Footage, extract_object
 from sage_nav.worlds import RayCaster, World, generate_house, read_world
 
-HEIGHTS_M = (0.8, 1.25, 1.7)
+HEIGHTS_M, PANORAMA_HEIGHT_M, ROOMS = (0.8, 1.25), 1.7, 3
 SHOWN_PX, FEWEST_FRAMES, LONGEST_M = 100, 3, 2.5
 FIXED = ("door", "window", "curtain", "carpet", "rug")
 
 
-class KeptLooks(Segmenter):
-    """One pass over a frame serves all objects, and later runs."""
-
-    def __init__(self, folder):
-        super().__init__(Settings().segmenter)
-        self._folder = folder
-
-    def look(self, rgb):
-        path = self._folder / f"{zlib.crc32(rgb.tobytes())}.pt"
-        if not path.exists():
-            torch.save(tuple(super().look(rgb)), path)
-        return Look(*torch.load(path))
-
-
-def stream_poses(scene, count):
-    """Each stream goes round the room's free floor, and looks across it."""
-    room = max(scene.regions, key=lambda region: sum(item.region == region.id for item in scene.objects))
-    grid, shape = scene.floors[0], shapely.Polygon(room.polygon)
-    clear = ndimage.minimum_filter(grid.clear_m, round(0.5 / grid.frame.resolution_m)) > max(HEIGHTS_M)
-    places = grid.frame.center_of(np.argwhere(clear))
-    places = places[shapely.contains_xy(shape, places)] @ (1, 1j)
-    middle = np.mean([complex(*item.center[:2]) for item in scene.objects if item.region == room.id])
-    poses = []
-    for stream, height_m in enumerate(HEIGHTS_M):
-        for step in range(count):
-            out = np.exp(1j * math.tau * (step + stream / len(HEIGHTS_M)) / count)
+def stream_poses(scene, height_m, count, phase):
+    """Round the free floor of each of the rooms that hold most objects, looking across it."""
+    grid, poses = scene.floors[0], []
+    clear = ndimage.minimum_filter(grid.clear_m, round(0.5 / grid.frame.resolution_m)) > PANORAMA_HEIGHT_M
+    free = grid.frame.center_of(np.argwhere(clear))
+    for room in sorted(scene.regions, key=lambda room: -sum(i.region == room.id for i in scene.objects))[
+        :ROOMS
+    ]:
+        places = free[shapely.contains_xy(shapely.Polygon(room.polygon), free)] @ (1, 1j)
+        middle = np.mean([complex(*item.center[:2]) for item in scene.objects if item.region == room.id])
+        for out in np.exp(1j * math.tau * (np.arange(count) + phase) / count):
             place = places[np.abs(places - middle - out).argmin()]
-            poses.append(camera_pose((place.real, place.imag, height_m), np.angle(-out), -0.25 * height_m))
-    return np.array(poses)
+            poses.append(((place.real, place.imag, height_m), np.angle(-out)))
+    return poses
+
+
+def record(world, scene, folder, count):
+    """Two perspective streams with depth, and then the views that `build` cuts from a panoramic one."""
+    poses = [
+        camera_pose(*pose, -0.25 * height_m)
+        for stream, height_m in enumerate(HEIGHTS_M)
+        for pose in stream_poses(scene, height_m, count, stream / 3)
+    ]
+    rigs = [camera_pose(*pose, 0) for pose in stream_poses(scene, PANORAMA_HEIGHT_M, count // 2, 2 / 3)]
+    faces = [rig @ block_diag(face, 1) for rig in rigs for face in PANORAMA_FROM_FACE]
+    frames = noisy_capture(world, folder, poses=np.array(poses + faces))
+    caster, rng = RayCaster(world), np.random.default_rng(0)
+    pictures = (face for rig in rigs for face in cut_faces(sensed(panorama(caster, rig), rng), CAMERA))
+    for shot, rgb in zip(frames.shots[len(poses) :], pictures, strict=True):
+        Image.fromarray(rgb).save(shot.color, quality=92)
+        Image.fromarray(np.zeros(rgb.shape[:2], np.uint16)).save(shot.depth)
+    return frames
 
 
 def loose_things(world, truths):
@@ -168,8 +174,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("world", help="the seed of a generated house, or a mesh world")
     parser.add_argument("--map", help="a map of that world, in its frame")
-    parser.add_argument("--work", type=Path, default=None, help="keeps the frames and SAM 2's passes")
-    parser.add_argument("--quick", action="store_true", help="3 frames a stream and 5 objects, not 8 and 10")
+    parser.add_argument("--work", type=Path, default=None, help="keeps the frames")
+    parser.add_argument("--quick", action="store_true", help="half the frames, and 5 objects in place of 20")
     parser.add_argument("--timings", action="store_true")
     options = parser.parse_args()
     work = options.work or Path(tempfile.mkdtemp())
@@ -182,11 +188,11 @@ def main():
         return time_commands(str(work / "map"), work)
     scene, (frame_count, object_count) = (
         load_map(options.map or work / "map"),
-        (3, 5) if options.quick else (8, 10),
+        (4, 5) if options.quick else (8, 20),
     )
 
-    frames = noisy_capture(world, work / "capture", poses=stream_poses(scene, frame_count))
-    caster, footage = RayCaster(world), Footage(frames, KeptLooks(work))
+    frames = record(world, scene, work / "capture", frame_count)
+    caster, footage = RayCaster(world), Footage(frames, Segmenter(Settings().segmenter))
     truths = [caster.render(pose, CAMERA) for pose in true_poses(work / "capture")]
     rows = []
     for row in loose_things(world, truths)[:object_count]:

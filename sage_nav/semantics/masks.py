@@ -12,11 +12,13 @@ from PIL import Image
 from sage_nav.errors import BadInput, require
 from sage_nav.geometry import Array
 from sage_nav.hub import model_folder
-from sage_nav.semantics.devices import torch_device
+from sage_nav.semantics.devices import quick_arithmetic, torch_device
 from sage_nav.settings import Device
 
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # ImageNet's
 _BOX_CORNERS, _INSIDE = [2, 3], [1]  # SAM 2's labels of points
+# It was trained on 1024. A close-up of this size gives better masks than a whole frame of that, and sooner.
+_SIDE_PX = 448  # fills the encoder's windows exactly
 
 
 class Look(NamedTuple):
@@ -28,7 +30,7 @@ class Look(NamedTuple):
 
 
 class Proposals(NamedTuple):
-    masks: Array  # [K, H, W] bool: a part, a larger part, a whole, in no fixed order
+    logits: Array  # [K, H, W], positive inside: a part, a larger part, a whole, in no fixed order
     scores: Array  # [K] the model's estimate of each one's IoU
 
 
@@ -46,8 +48,10 @@ class Segmenter:
         side = self._model.config.image_size
         square = np.asarray(Image.fromarray(rgb).resize((side, side), Image.Resampling.BILINEAR))
         pixels = self._tensor((square / 255 - _MEAN) / _DEVIATION).permute(2, 0, 1)[None]
-        found = self._model.get_image_features(pixels, return_dict=True)
-        return Look(found.fpn_hidden_states, found.fpn_position_encoding[-1], rgb.shape[:2])
+        with quick_arithmetic():
+            found = self._model.get_image_features(pixels, return_dict=True)
+        features = [level.float() for level in found.fpn_hidden_states]
+        return Look(features, found.fpn_position_encoding[-1].float(), rgb.shape[:2])
 
     def propose(self, look: Look, points: Array, box: Array | None = None) -> Proposals:
         """Masks that hold the points [K, 2], within a box [2, 2] of corners. Both are column, row."""
@@ -73,10 +77,10 @@ class Segmenter:
             multimask_output=True,
             high_resolution_features=fine,
         )
-        return Proposals(_masks(logits[0], look.shape), scores[0, 0].cpu().numpy())
+        return Proposals(_resized(logits[0], look.shape), scores[0, 0].cpu().numpy())
 
     def track(self, known: Look, mask: Array, look: Look) -> Array:
-        """[H, W] bool: what `mask` shows in the known image, in a near one. Empty if it is not there."""
+        """[H, W] logits of what `mask` shows in the known image, in a near one."""
         side, device = self._model.config.image_size, self._model.device
         session = require("transformers", "mapping").Sam2VideoInferenceSession(
             inference_device=device,
@@ -92,7 +96,7 @@ class Segmenter:
             session.cache.cache_vision_features(number, cached)
             unread = self._tensor(np.zeros(0))  # the cache stands in for the frame's pixels
             found = self._model(session, number, unread, run_mem_encoder=each is known)
-        return _masks(found.pred_masks, look.shape)[0]
+        return _resized(found.pred_masks, look.shape)[0]
 
     def _tensor(self, array: Array) -> Any:
         return self._model.no_memory_embedding.new_tensor(array)
@@ -104,7 +108,11 @@ class Segmenter:
             folder = model_folder(self.name, ["*.json", "*.safetensors"], _is_whole, "mapping")
         if not _is_whole(folder):
             raise BadInput(f"{folder} is not a SAM 2 model: it needs config.json and model.safetensors")
-        model = transformers.Sam2VideoModel.from_pretrained(folder)
+        config = transformers.Sam2VideoConfig.from_pretrained(folder)
+        config.image_size = config.prompt_encoder_config.image_size = side = min(config.image_size, _SIDE_PX)
+        config.vision_config.backbone_feature_sizes = [[side // stride] * 2 for stride in (4, 8, 16)]
+        config.memory_attention_rope_feat_sizes = [side // 16] * 2
+        model = transformers.Sam2VideoModel.from_pretrained(folder, config=config)
         return model.to(torch_device(self._wanted_device)).requires_grad_(False)
 
 
@@ -112,7 +120,7 @@ def _is_whole(folder: Path) -> bool:
     return (folder / "config.json").is_file() and (folder / "model.safetensors").is_file()
 
 
-def _masks(logits: Any, shape: tuple[int, int]) -> Array:
-    """[K, H, W] bool of coarse logits [1, K, h, w]."""
+def _resized(logits: Any, shape: tuple[int, int]) -> Array:
+    """[K, H, W] of coarse logits [1, K, h, w]."""
     resized = require("torch", "mapping").nn.functional.interpolate(logits, shape, mode="bilinear")
-    return (resized[0] > 0).cpu().numpy()
+    return resized[0].cpu().numpy()

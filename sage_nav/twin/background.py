@@ -14,7 +14,7 @@ from sage_nav.mapping.sources.bare.views import DepthCamera, look_around
 from sage_nav.mapping.surface.surfels import components, group_members, renumber
 from sage_nav.scene import SceneMap
 from sage_nav.settings import Device
-from sage_nav.twin.spot import gaussians_of, object_rows, surface_discs
+from sage_nav.twin.spot import gaussians_of, movable_rows, object_rows, surface_discs
 from sage_nav.twin.tsdf import fused_distances, zero_level
 from sage_nav.worlds.reading import world_from_up
 from sage_nav.worlds.world import Surface, join
@@ -29,9 +29,7 @@ _GAMMA = 2.2  # glTF's vertex colours are linear
 def background_glb(scene: SceneMap, device: Device, progress: Progress | None = None) -> bytes:
     """In the map frame but Y-up, as glTF prescribes, with a colour for each vertex."""
     gaussians = gaussians_of(scene)
-    movable = {asset.object_id for asset in scene.assets}
-    rows = [row for row, item in enumerate(scene.objects) if item.id in movable]
-    discs = surface_discs(gaussians.take(~np.isin(object_rows(gaussians), rows)))
+    discs = surface_discs(gaussians.take(~np.isin(object_rows(gaussians), movable_rows(scene))))
     views = look_around(discs, DepthCamera(discs, device), progress)
 
     blocks = _blocks_near(np.rint(even_sample(discs, VOXEL_M).points / VOXEL_M).astype(int))

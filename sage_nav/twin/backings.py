@@ -7,26 +7,24 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import shapely
-from scipy.spatial import cKDTree
 
 from sage_nav.geometry import Array, Frame, invert, transform_points
 from sage_nav.mapping.layout.outlines import values_at
 from sage_nav.mapping.sources.bare.facets import Sample, even_sample
 from sage_nav.mapping.surface.sightlines import PointIndex
-from sage_nav.mapping.surface.surfels import components, unit
+from sage_nav.mapping.surface.surfels import unit
 from sage_nav.twin.spot import Spot, object_rows
 from sage_nav.twin.tsdf import sight
 
 CONTEXT_M = 0.6  # around the object
 TOUCH_M = 0.08
-_SPACING_M, _FLAT_M, _PARALLEL = 0.03, 0.02, 0.85
+_SPACING_M, FLAT_M, _PARALLEL = 0.03, 0.02, 0.85
 _MOST_PLANES, _TRIALS, _SMALLEST_M2 = 10, 100, 0.03
 _LEVEL_Z, _UPRIGHT_Z = 0.95, 0.45  # of a normal
-_FARTHEST_M, _DEEPEST_M = 0.35, 0.05  # from a plane, and through it
+_FARTHEST_M, DEEPEST_M = 0.35, 0.05  # from a plane, and through it
 _OVERREACH_M = 0.15  # an object found from pixels may include some of what is behind it
 _LONGEST_LEGS_M = 0.6
 _LEAST_COVER = 0.35
-_SAME_COLOR = 0.1
 _LOWEST_CEILING_M = 1.9
 
 
@@ -65,7 +63,7 @@ def find_backings(spot: Spot, views: Sequence[Frame]) -> list[Backing]:
     ground_z, near = _ground_z(spot, center), spot.within(spot.discs.means, CONTEXT_M + _FARTHEST_M / 2)
     planes = list(_planes(even_sample(spot.discs.take(~spot.own & near), _SPACING_M)))
     on_ground = (
-        p for p, normal in planes if normal[2] > _LEVEL_Z and abs(p[:, 2].mean() - ground_z) < _DEEPEST_M
+        p for p, normal in planes if normal[2] > _LEVEL_Z and abs(p[:, 2].mean() - ground_z) < DEEPEST_M
     )
     floor = next(on_ground, None)  # the largest; another may be the plinth of a table
     if floor is None:
@@ -79,7 +77,7 @@ def find_backings(spot: Spot, views: Sequence[Frame]) -> list[Backing]:
             normal = -normal
         heights_m = (spot.points - middle) @ normal
         gap_m, edge_m, body_m = np.percentile(heights_m, (0.1, 2, 30)).tolist()
-        is_behind = edge_m > -_DEEPEST_M or (edge_m > -_OVERREACH_M and body_m > 0)
+        is_behind = edge_m > -DEEPEST_M or (edge_m > -_OVERREACH_M and body_m > 0)
         if is_behind and gap_m < (_LONGEST_LEGS_M if is_level else _FARTHEST_M):
             backing = Backing(_frame(middle, normal), gap_m)
             outline = outline_on(backing, spot)
@@ -97,31 +95,8 @@ def on_this_side(points: Array, backings: Sequence[Backing]) -> Array:
     """[...] whether no wall is between points [..., 3] and the object."""
     near = np.ones(points.shape[:-1], bool)
     for wall in (each for each in backings if each.backs_most and not each.is_level):
-        near &= wall.heights_m(points) > -_DEEPEST_M
+        near &= wall.heights_m(points) > -DEEPEST_M
     return near
-
-
-def with_settled_border(spot: Spot, backings: Sequence[Backing]) -> Spot:
-    """The object gives up what belongs to a plane, and takes what hangs on it and no other object has."""
-    means, colors, own = spot.discs.means, spot.discs.base_colors, spot.own.copy()
-    free = (object_rows(spot.discs) == -1) & (means[:, 2] < spot.points[:, 2].max() + _FLAT_M)
-    is_hem = free & spot.within(means, _DEEPEST_M) & (np.abs(spot.normals[:, 2]) < _PARALLEL)
-    is_hem[is_hem] = spot.distances_m(means[is_hem], TOUCH_M) < TOUCH_M
-    for backing in backings:
-        lying, heights_m = backing.holds(means, spot.normals, _FLAT_M), backing.heights_m(means)
-        is_flat = np.median(heights_m[spot.own]) < _DEEPEST_M  # a poster or a rug is all in its plane
-        if backing.backs_most and not is_flat and (lying & ~spot.own).any():
-            unlike = np.abs(colors - np.median(colors[lying & ~spot.own], axis=0)).max(axis=1)
-            own &= ~((lying & (unlike < _SAME_COLOR)) | (heights_m < -_FLAT_M))
-        free &= (heights_m > TOUCH_M) | (is_hem & (heights_m > _FLAT_M) & backing.is_level)
-    if not any(each.backs_most and each.normal[2] > _LEVEL_Z for each in backings):
-        free &= means[:, 2] > spot.points[:, 2].min()  # it hangs
-    footprint = shapely.linestrings(means[own, :2]).convex_hull.buffer(_FLAT_M)
-    free[free] = shapely.contains_xy(footprint, means[free, :2])
-    rows = np.flatnonzero(own | free)
-    pieces = components(cKDTree(means[rows]).query_pairs(_SPACING_M, output_type="ndarray"), len(rows))
-    own[rows] = np.isin(pieces, pieces[own[rows]])
-    return replace(spot, own=own)
 
 
 def outline_on(backing: Backing, spot: Spot) -> shapely.Geometry:
@@ -162,14 +137,14 @@ def _planes(sample: Sample) -> Iterator[tuple[Array, Array]]:
             inliers = _fits(points, normals, found.mean(axis=0)[None], normal[None])[:, 0]
         if not _UPRIGHT_Z < abs(normal[2]) < _LEVEL_Z:
             yield found, normal * np.copysign(1, normal[2])
-        left = np.abs((points - found.mean(axis=0)) @ normal) > _DEEPEST_M  # its noise is no second plane
+        left = np.abs((points - found.mean(axis=0)) @ normal) > DEEPEST_M  # its noise is no second plane
         points, normals = points[left], normals[left]
 
 
 def _fits(points: Array, normals: Array, origins: Array, axes: Array) -> Array:
     """[N, K] whether each piece of surface lies in each plane."""
     heights_m = points @ axes.T - (origins * axes).sum(axis=1)
-    return (np.abs(heights_m) < _FLAT_M) & (np.abs(normals @ axes.T) > _PARALLEL)
+    return (np.abs(heights_m) < FLAT_M) & (np.abs(normals @ axes.T) > _PARALLEL)
 
 
 def _frame(origin: Array, normal: Array) -> Array:
@@ -188,7 +163,7 @@ def _extent(
         return shapely.Polygon()
     if backing.is_level:
         return extent
-    lying = ~spot.own & backing.holds(spot.discs.means, spot.normals, _FLAT_M)
+    lying = ~spot.own & backing.holds(spot.discs.means, spot.normals, FLAT_M)
     if (object_rows(spot.discs) == -1)[lying].sum() < lying.sum() / 3:
         return shapely.Polygon()  # the faces of neighbours, which may end anywhere
     left, _, right, top = extent.bounds

@@ -16,9 +16,8 @@ from sage_nav.scene import Labels, SceneMap, SceneObject, new_ids
 from sage_nav.semantics.masks import Segmenter
 from sage_nav.settings import Device
 from sage_nav.splats import make_renderer
-from sage_nav.twin.outlining import SAME_DEPTH_M
 from sage_nav.twin.spot import gaussians_of, object_rows
-from sage_nav.twin.tsdf import sight
+from sage_nav.twin.tsdf import SAME_DEPTH_M, sight
 
 _LABEL = "object"
 _LARGEST_SHARE = 0.5  # of a frame
@@ -41,7 +40,7 @@ def clicked_object(
         return scene, scene.objects[drawn.object_ids[row, column]]
 
     proposals = segmenter.propose(segmenter.look(frame.rgb), np.array([[column, row]]))
-    mask = proposals.masks[proposals.scores.argmax()]
+    mask = proposals.logits[proposals.scores.argmax()] > 0
     rows, pixels, ahead_m = sight(PointIndex(gaussians.means), replace(frame, depth_m=drawn.depth_m))
     rows = rows[mask[pixels] & (np.abs(ahead_m) < SAME_DEPTH_M) & (object_rows(gaussians)[rows] == -1)]
     if not len(rows) or mask.mean() > _LARGEST_SHARE:

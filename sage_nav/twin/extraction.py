@@ -12,20 +12,23 @@ import numpy as np
 
 from sage_nav.capture import Capture
 from sage_nav.errors import BadInput
-from sage_nav.geometry import invert
+from sage_nav.geometry import Frame, invert
 from sage_nav.mapping.changes.aligning import labels_of
+from sage_nav.mapping.changes.editing import Editor
+from sage_nav.mapping.changes.heirs import Heirs, heir_rows, renumbered
 from sage_nav.mapping.layout.graph import build_graph
 from sage_nav.mapping.progress import Progress
 from sage_nav.mapping.things.boxes import shape_fields
 from sage_nav.scene import SceneMap, SceneObject
 from sage_nav.scene.assets import DENSITY_KGPM3, Asset, map_from_object
 from sage_nav.semantics.masks import Segmenter
-from sage_nav.settings import Settings
+from sage_nav.settings import Device, Settings
 from sage_nav.sim.colliders import door_bodies
 from sage_nav.sim.colliders.skins import Skin
 from sage_nav.splats import Gaussians
 from sage_nav.splats.moving import joined_gaussians
-from sage_nav.twin.backings import find_backings, with_settled_border
+from sage_nav.twin.backings import Backing, find_backings
+from sage_nav.twin.border import with_settled_border
 from sage_nav.twin.generated import fitted
 from sage_nav.twin.inpainting import make_inpainter
 from sage_nav.twin.outlining import Outline, Outliner
@@ -54,6 +57,7 @@ class Extraction:
     item: SceneObject
     asset: Asset
     outlines: list[Outline]  # none without footage
+    heirs: Heirs  # the objects of the map that proved to be parts of this one
 
 
 def extract_object(
@@ -69,19 +73,17 @@ def extract_object(
     """`generated` is a generator's model, which then takes the place of the object's own mesh."""
     if any(door.name == item.id for door in door_bodies(scene)):
         raise BadInput(f"{item.id} needs no extracting: it swings on its hinge in the simulator already")
-    inpaint, gaussians = make_inpainter(settings.inpainter), gaussians_of(scene)
-    spot = Spot.around(gaussians, scene, item)
-    views = look_at(spot, settings.device)
-    backings = find_backings(spot, views)
+    inpaint, spot = make_inpainter(settings.inpainter), Spot.around(gaussians_of(scene), scene, item)
+    spot, views, backings = _surveyed(spot, settings.device)
     outlines: list[Outline] = []
     if footage:
-        outliner = Outliner(gaussians, *footage, settings.device)
-        outlines = outliner.find(spot, backings, progress)
-        spot = outliner.reselected(spot, outlines)
-        backings = find_backings(spot, views)
-        outlines = outliner.settled(spot, backings, outlines)
-    spot = with_settled_border(spot, backings)
+        outliner = Outliner(gaussians_of(scene), *footage, settings.device)
+        spot, views, backings = _surveyed(outliner.corrected(spot, progress), settings.device)
+        outlines = outliner.find(spot, progress)
+    scene, item, spot, heirs = _with_its_parts(scene, item, spot)
     row, item = scene.objects.index(item), _grown(item, spot)
+    gaussians = _handed_over(gaussians_of(scene), spot, row)
+    spot = replace(spot, discs=replace(spot.discs, object_ids=object_rows(gaussians)[spot.rows]))
 
     mesh = closed_mesh(spot, views, backings, map_from_object(item))
     surfaces = fitted(generated, mesh, spot.colors_at) if generated else [textured(mesh, spot.colors_at)]
@@ -90,9 +92,31 @@ def extract_object(
     recover = (
         partial(recovered, others=spot.discs, outlines=outlines, frames=footage.frames) if footage else None
     )
-    gaussians = mended(_handed_over(gaussians, spot, row), spot, mesh.vertices, backings, recover, inpaint)
+    gaussians = mended(gaussians, spot, mesh.vertices, backings, recover, inpaint)
     gaussians = joined_gaussians(gaussians, unseen_sides(mesh, spot, views, row))
-    return Extraction(_revised(scene, row, item, asset, gaussians), item, asset, outlines)
+    return Extraction(_revised(scene, row, item, asset, gaussians), item, asset, outlines, heirs)
+
+
+def _surveyed(spot: Spot, device: Device) -> tuple[Spot, list[Frame], list[Backing]]:
+    views = look_at(spot, device)
+    backings = find_backings(spot, views)
+    return with_settled_border(spot, backings), views, backings
+
+
+def _with_its_parts(
+    scene: SceneMap, item: SceneObject, spot: Spot
+) -> tuple[SceneMap, SceneObject, Spot, Heirs]:
+    """Objects whose Gaussians have all gone to this one are merged into it."""
+    rows = np.setdiff1d(object_rows(spot.discs), [-1, *np.unique(object_rows(spot.discs)[~spot.own])])
+    parts = [scene.objects[row].id for row in rows if scene.objects[row] != item]
+    if not parts:
+        return scene, item, spot, {}
+    editor = Editor(scene)
+    editor.merge([item.id, *parts])
+    merged = editor.finish()
+    rows = heir_rows(scene.objects, merged.objects, editor.heirs)
+    spot = replace(spot, discs=renumbered(spot.discs, rows))
+    return merged, merged.objects[rows[scene.objects.index(item)]], spot, dict.fromkeys(parts, item.id)
 
 
 def _grown(item: SceneObject, spot: Spot) -> SceneObject:

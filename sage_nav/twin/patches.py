@@ -22,6 +22,7 @@ from sage_nav.splats import Gaussians, make_renderer
 from sage_nav.splats.gaussians import SH_C0
 from sage_nav.splats.moving import joined_gaussians
 from sage_nav.twin.backings import CONTEXT_M, Backing, on_this_side, outline_on
+from sage_nav.twin.border import has_colors_of
 from sage_nav.twin.inpainting import Inpainter, smooth_fill
 from sage_nav.twin.spot import Spot, discs_like, object_rows
 
@@ -31,7 +32,7 @@ _COVERED = 0.9  # alpha
 _HIDDEN_M = (0.1, 0.35)  # how far past its outline a small and a large object hide a plane
 _SHADOW_M = 0.2
 _DEEPEST_SHADOW = 1.7  # of light; what is darker still is paint
-_RIM_M = 0.04
+_RIM_M, _STAIN_M = 0.04, 0.1  # so far, the object tinges a plane, and may leave spots on it
 _CRACK_M = 0.1  # under what is lower, cameras only graze a plane, and it takes the object's colour
 _ALIEN_COLOR = 0.12
 
@@ -114,7 +115,9 @@ def _rows_in(backing: Backing, backings: Sequence[Backing], spot: Spot, solid: A
     is_its_own = (object_rows(slab) == -1) | (object_rows(slab) == _owner_of(slab))
     cover = cKDTree(backing.dropped(solid[backing.heights_m(solid) < _CRACK_M]))
     in_crack = np.isfinite(cover.query(backing.dropped(slab.means), distance_upper_bound=_RIM_M)[0])
-    tinged = is_its_own & (in_crack | (spot.distances_m(slab.means, _RIM_M) < _RIM_M))
+    away_m = spot.distances_m(slab.means, _STAIN_M)
+    is_stain = (away_m < _STAIN_M) & ~has_colors_of(backing, spot, slab.base_colors)
+    tinged = is_its_own & (in_crack | (away_m < _RIM_M) | is_stain)
     return rows[~tinged & backing.holds(slab.means, spot.normals[rows], _SLAB_M, parallel=0.5)], rows[tinged]
 
 

@@ -16,9 +16,9 @@ from sage_nav.mapping.surface.surfels import unit
 from sage_nav.splats import Gaussians, make_renderer
 from sage_nav.splats.moving import joined_gaussians
 from sage_nav.splats.rendering import BLUR_PX2
-from sage_nav.twin.outlining import SAME_DEPTH_M, Outline
+from sage_nav.twin.outlining import Outline
 from sage_nav.twin.patches import Picture
-from sage_nav.twin.tsdf import sight
+from sage_nav.twin.tsdf import SAME_DEPTH_M, sight
 
 _MARGIN_PX = 4  # around a mask, where the object still tinges the picture
 _GRAZING_COS = 0.2

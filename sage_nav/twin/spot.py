@@ -25,6 +25,7 @@ from sage_nav.splats.moving import joined_gaussians
 
 SAMPLE_M = 0.01
 LONGEST_M = 6.0
+NEAR_M = 0.25  # how much of an object the map may have missed
 _FEWEST_GAUSSIANS, _SOLID = 15, 0.3  # and their opacity
 _WIDEST_M = 0.05
 _TOO_LITTLE = (
@@ -44,6 +45,7 @@ class Spot:
     rows: Array  # [N] into the map's Gaussians
     discs: Gaussians  # those, as pieces of surface
     own: Array  # [N] bool
+    taken: Array  # [N] bool: of other objects that are movable, or that a person or a file has stated
     grid: FloorGrid
 
     @classmethod
@@ -58,7 +60,9 @@ class Spot:
             raise BadInput(_TOO_LITTLE)
         rows = np.flatnonzero(own | in_box(gaussians.means, item, _AROUND_M))
         grid = scene.floors[min(item.floor, len(scene.floors) - 1)]
-        return cls(rows, surface_discs(gaussians.take(rows)), own[rows], grid)
+        stated = [row for row, other in enumerate(scene.objects) if other.confidence is None]
+        taken = np.isin(object_rows(gaussians), stated + movable_rows(scene)) & ~own
+        return cls(rows, surface_discs(gaussians.take(rows)), own[rows], taken[rows], grid)
 
     def __post_init__(self) -> None:
         if (self.discs.opacities[self.own] > _SOLID).sum() < _FEWEST_GAUSSIANS:
@@ -83,6 +87,15 @@ class Spot:
     def distances_m(self, points: Array, most_m: float) -> Array:
         """[...] from points [..., 3] to the object's surface, but no more than `most_m`."""
         return self._tree.query(points, distance_upper_bound=most_m, workers=-1)[0].clip(max=most_m)
+
+    @cached_property
+    def _others_tree(self) -> cKDTree:
+        near = self.discs.take(~self.own & self.within(self.discs.means, NEAR_M + 2 * _WIDEST_M))
+        return cKDTree(even_sample(near, 2 * SAMPLE_M).points, balanced_tree=False)
+
+    def others_m(self, points: Array, most_m: float) -> Array:
+        """The same to any other surface, for points within NEAR_M of the object's bounds."""
+        return self._others_tree.query(points, distance_upper_bound=most_m, workers=-1)[0].clip(max=most_m)
 
     def within(self, points: Array, margin_m: float) -> Array:
         """[...] whether points [..., 3] are in the object's bounds along the map's axes."""
@@ -118,6 +131,11 @@ def object_rows(gaussians: Gaussians) -> Array:
     """[N] the object ids, which all that come from `gaussians_of` have."""
     assert gaussians.object_ids is not None
     return gaussians.object_ids
+
+
+def movable_rows(scene: SceneMap) -> list[int]:
+    movable = {asset.object_id for asset in scene.assets}
+    return [row for row, item in enumerate(scene.objects) if item.id in movable]
 
 
 def surface_discs(gaussians: Gaussians) -> Gaussians:

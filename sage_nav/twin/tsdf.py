@@ -10,6 +10,8 @@ from sage_nav.errors import require
 from sage_nav.geometry import Array, Frame
 from sage_nav.mapping.surface.sightlines import PointIndex
 
+SAME_DEPTH_M = 0.05
+
 
 def sight(index: PointIndex, frame: Frame) -> tuple[Array, tuple[Array, Array], Array]:
     """The points [M] that fall on a depth reading, their rows and columns, and the metres on to it."""

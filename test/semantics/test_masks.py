@@ -1,17 +1,21 @@
 """SAM 2's architecture, made small and left untrained, against transformers' own way of prompting it."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 import torch
 from transformers import Sam2VideoConfig, Sam2VideoInferenceSession, Sam2VideoModel
 
 from sage_nav.errors import BadInput
+from sage_nav.semantics import masks
 from sage_nav.semantics.masks import Segmenter
 
 SIDE = 128
 
 
-def test_masks_and_tracks_are_those_of_transformers(tmp_path):
+def test_masks_and_tracks_are_those_of_transformers(tmp_path, monkeypatch):
+    monkeypatch.setattr(masks, "quick_arithmetic", nullcontext)
     torch.manual_seed(0)
     config = Sam2VideoConfig(
         image_size=SIDE, memory_attention_num_layers=1, memory_attention_rope_feat_sizes=[8, 8]
@@ -35,12 +39,12 @@ def test_masks_and_tracks_are_those_of_transformers(tmp_path):
     segmenter = Segmenter(str(tmp_path), "cpu")
     first, second = map(segmenter.look, images)
     proposals = segmenter.propose(first, np.array([[90, 20]]))
-    mask = proposals.masks[proposals.scores.argmax()]
+    mask = proposals.logits[proposals.scores.argmax()] > 0
     click = {"point_coords": torch.tensor([[[[90.0, 20.0]]]]), "point_labels": torch.ones(1, 1, 1).int()}
     assert 0 < mask.mean() < 1
     assert (mask == theirs(lambda session, row: session.add_point_inputs(row, 0, click), 0)).mean() > 0.999
     tracked = theirs(lambda session, row: session.add_mask_inputs(row, 0, torch.tensor(mask)[None, None]), 1)
-    assert (segmenter.track(first, mask, second) == tracked).mean() > 0.999
+    assert ((segmenter.track(first, mask, second) > 0) == tracked).mean() > 0.999
 
 
 def test_a_folder_without_the_model_is_refused(tmp_path):

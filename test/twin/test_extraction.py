@@ -7,6 +7,7 @@ import shutil
 from dataclasses import replace
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 import trimesh
@@ -126,7 +127,7 @@ def both(crate):
 
 
 class RedSegmenter:
-    """In SAM 2's place: it offers the red pixels among worse masks, but fails in one image."""
+    """In SAM 2's place: it offers the red pixels among worse masks, but fails in close-ups of one image."""
 
     def __init__(self, *_, fails_in=None):
         self.fails_in = fails_in
@@ -135,11 +136,13 @@ class RedSegmenter:
         return rgb
 
     def propose(self, rgb, points, box=None):
-        red = (rgb[..., 0] > 3 * rgb[..., 1].astype(int)) & (not np.array_equal(rgb, self.fails_in))
-        return Proposals(np.array([red & (np.arange(CAMERA.width) % 9 == 0), red]), np.array([0.2, 0.9]))
+        fails = self.fails_in is not None and cv2.matchTemplate(self.fails_in, rgb, cv2.TM_SQDIFF).min() < 500
+        logits = self.track(None, None, rgb * (not fails))
+        striped = np.where(np.arange(rgb.shape[1]) % 9 == 0, logits, -5)
+        return Proposals(np.array([striped, logits]), np.array([0.2, 0.9]))
 
     def track(self, known, mask, rgb):
-        return rgb[..., 0] > 3 * rgb[..., 1].astype(int)
+        return np.where(rgb[..., 0] > 3 * rgb[..., 1].astype(int), 5.0, -5.0)
 
 
 def mesh_of(glb):
