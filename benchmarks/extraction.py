@@ -5,11 +5,11 @@
 Without --map, the world is imported with its names ignored, so objects come from pixels. Three streams at
 three heights circle the three rooms that hold most objects, with the noise and drift of `noisy_capture`. Two
 are perspective, with depth; the third is panoramic, without. The objects are the loose things that those show
-most, each chosen by a click in the frame that shows it largest.
+most (no fitted kitchen or plumbing), each chosen by a click in the frame that shows it largest.
 
 - A frame shows an object if 100 pixels do. It is found there if its mask has an IoU of a half or more.
 - IoU and boundary IoU (Cheng and others, 2021: a band of 2% of the diagonal) are means over the frames that
-  show an object, with 0 for no mask, and then over objects.
+  show an object, with 0 for no mask, and then over objects. `iou_by_area` pools an object's frames instead.
 - PSNR is over the same frames, at their true poses: the map against the world, and the map without the
   object's Gaussians against the world without the object. `inside` is within the object's true mask.
 - --timings runs only the command, without a capture, on objects from the smallest to the largest.
@@ -48,6 +48,7 @@ from sage_nav.worlds import RayCaster, World, generate_house, read_world
 HEIGHTS_M, PANORAMA_HEIGHT_M, ROOMS = (0.8, 1.25), 1.7, 3
 SHOWN_PX, FEWEST_FRAMES, LONGEST_M = 100, 3, 2.5
 FIXED = ("door", "window", "curtain", "carpet", "rug")
+FITTED = ("kitchen", "sink", "stove", "oven", "hood", "basin", "shower", "bath", "toilet", "radiator")
 
 
 def stream_poses(scene, height_m, count, phase):
@@ -89,7 +90,7 @@ def loose_things(world, truths):
     counts = {
         row: sum((truth.instance_ids == row).sum() >= SHOWN_PX for truth in truths)
         for row, thing in enumerate(world.instances)
-        if not is_building(thing) and not any(word in thing.name.lower() for word in FIXED)
+        if not is_building(thing) and not any(word in thing.name.lower() for word in FIXED + FITTED)
         if np.ptp(thing.bounds, axis=0).max() <= LONGEST_M
     }
     return sorted((row for row in counts if counts[row] >= FEWEST_FRAMES), key=lambda row: -counts[row])
@@ -138,6 +139,7 @@ def score_object(scene, world, row, truths, footage):
         "found": sum(int(iou(*pair) >= 0.5) for pair in pairs),
         "iou": np.mean([iou(*pair) for pair in pairs]),
         "boundary_iou": np.mean([iou(band(a), band(b)) for a, b in pairs]),
+        "iou_by_area": sum((a & b).sum() for a, b in pairs) / sum((a | b).sum() for a, b in pairs),
         "false_frames": sum(int(not (truths[n].instance_ids == row).any()) for n in ours),
         "not_prompted": sum(outline.source != "prompted" for outline in filmed.outlines),
     }

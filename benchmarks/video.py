@@ -1,6 +1,6 @@
 """Poses, depth and free space from colour alone.
 
-    SAGE_NAV_DATA=... python -m benchmarks.video [--only CASE] [--house SEED] [--rooms N] [--quick]
+    SAGE_NAV_DATA=... python -m benchmarks.video [--only CASE] [--houses SEED...] [--rooms N] [--quick]
 
 office     The office's photos, without their depth, poses or intrinsics. The truth is the HoloLens's own
            poses and depth, so their errors are in the figures, and the grid that they give.
@@ -34,6 +34,7 @@ from benchmarks.structure_truth import Site, free_masks
 from sage_nav.capture import depth_noise_m, read_capture
 from sage_nav.capture.video.footage import Photo, Stream, find_streams
 from sage_nav.capture.video.panoramas import PANORAMA_FROM_FACE
+from sage_nav.errors import BadInput
 from sage_nav.geometry import Pose2D
 from sage_nav.mapping.layout.free_space import survey_floors
 from sage_nav.mapping.surface.fusion import fuse, tolerance_m
@@ -147,10 +148,14 @@ def grid_scores(is_free, is_blocked, found):
 def grid_of(capture, true):
     """The floor grid, and `world_from_map` by the cameras' places."""
     frames = capture.moved(find_map_from_source(capture))
+    return _floor_grid(frames), world_from_level(frames, true)
+
+
+def world_from_level(frames, true):
     ours, theirs = (poses[:, :2, 3] @ (1, 1j) for poses in (frames.world_from_camera, true))
     yaw = np.angle(np.vdot(ours - ours.mean(), theirs - theirs.mean()))
     shift = theirs.mean() - ours.mean() * np.exp(1j * yaw)
-    return _floor_grid(frames), Pose2D(shift.real, shift.imag, yaw)
+    return Pose2D(shift.real, shift.imag, yaw)
 
 
 def _floor_grid(frames):
@@ -168,17 +173,25 @@ def _cell_centers(grid):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--only", choices=["office", *HEIGHTS_M])
-    parser.add_argument("--house", type=int, default=100)
+    parser.add_argument("--houses", type=int, nargs="+", default=[100])
+    parser.add_argument("--films", type=Path, help="keeps the videos")
     parser.add_argument("--rooms", type=int, default=2)
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()
     for case in [options.only] if options.only else ["office", *HEIGHTS_M]:
-        with tempfile.TemporaryDirectory() as scratch:
-            if case == "office":
-                row = office(options.quick)
-            else:
-                row = house(case, options.house, options.rooms, options.quick, Path(scratch))
-        print(json.dumps({"case": case} | {key: round(float(v), 4) for key, v in row.items()}), flush=True)
+        for seed in [None] if case == "office" else options.houses:
+            with tempfile.TemporaryDirectory() as scratch:
+                folder = (options.films or Path(scratch)) / f"{seed}_{1 if options.quick else options.rooms}"
+                try:
+                    row = (
+                        office(options.quick)
+                        if seed is None
+                        else house(case, seed, options.rooms, options.quick, folder)
+                    )
+                    fields = {key: round(float(value), 4) for key, value in row.items()}
+                except BadInput as error:
+                    fields = {"refused": str(error)}
+            print(json.dumps({"case": case, "house": seed} | fields), flush=True)
 
 
 if __name__ == "__main__":

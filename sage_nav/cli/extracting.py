@@ -80,7 +80,9 @@ def extract_from(map_name: str, request: ExtractRequest, settings: Settings) -> 
             progress=progress,
         )
         background = background_glb(found.scene, settings.device, progress) if request.background else None
-    revision.save(found.scene, partial(followed, old=scene, new=found.scene, heirs=found.heirs), request.compress)
+    revision.save(
+        found.scene, partial(followed, old=scene, new=found.scene, heirs=found.heirs), request.compress
+    )
 
     asset = found.asset
     mesh = request.output.absolute() / glb_name(found.scene.assets.index(asset))

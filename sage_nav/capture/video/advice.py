@@ -8,6 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from sage_nav.capture.images import read_image
+from sage_nav.capture.video.breaks import find_breaks
 from sage_nav.capture.video.decoding import fitted
 from sage_nav.capture.video.matching import Matches
 from sage_nav.capture.video.placing import Placement
@@ -69,6 +70,8 @@ def check_placement(stills: Sequence[Still], placement: Placement, matches: Matc
     seers, seen = placement.sightings.T
     ranges = np.linalg.norm(placement.points[seen] - eyes[seers], axis=1)
     if stills[0].world_from_camera is None:
+        for at in find_breaks(stills, placement.world_from_camera, placement.lenses):
+            raise BadInput(f"the camera's track breaks at {stills[at].name}; {_BROKEN}")
         _check_unbroken(stills, eyes, seers, ranges)
     usual_depth = np.nanmedian(ranges)
     walk = 2 * np.percentile(np.linalg.norm(eyes[placed] - eyes[placed].mean(axis=0), axis=1), 90)

@@ -16,6 +16,7 @@ from PIL import ExifTags, Image, ImageOps
 from sage_nav.capture.shots import Progress
 from sage_nav.capture.video.footage import Photo, Stream
 from sage_nav.capture.video.marks import Mark
+from sage_nav.capture.video.tracking import NO_CORNERS, Corners
 from sage_nav.errors import BadInput, require
 from sage_nav.geometry import Array
 
@@ -34,6 +35,7 @@ class Picture:
     photo: Photo | None = None
     focal_px: float | None = None  # by EXIF
     marks: tuple[Mark, ...] = ()
+    corners: Corners = NO_CORNERS
 
 
 def pictures_of(stream: Stream, progress: Progress) -> Iterator[Picture]:

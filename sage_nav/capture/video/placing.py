@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sage_nav.capture.lens import Lens
+from sage_nav.capture.video.breaks import find_breaks
+from sage_nav.capture.video.loops import close_loops
 from sage_nav.capture.video.matching import Matches
 from sage_nav.capture.video.panoramas import PANORAMA_FROM_FACE
 from sage_nav.capture.video.stills import Still
@@ -19,6 +21,7 @@ from sage_nav.errors import require
 from sage_nav.geometry import Array, Intrinsics, invert
 
 _FEWEST_POINTS = 15  # that hold a frame in its place
+_ENOUGH_PLACED = 0.95
 _STILLS_FOR_CENTER = 60  # fewer do not tell a lens's centre from a tilt
 _CORNER_TO_CENTER_PX = 0.5  # COLMAP counts from the first pixel's corner
 
@@ -50,11 +53,12 @@ def place_stills(stills: Sequence[Still], matches: Matches) -> Placement:
         database = folder / "database.db"
         with colmap.Database.open(database) as tables, colmap.DatabaseTransaction(tables):
             _write_cameras(colmap, tables, stills)
-            _write_matches(tables, matches)
-        _verify_matches(colmap, database)
-        is_posed = stills[0].world_from_camera is not None
-        model = (_triangulate if is_posed else _reconstruct)(colmap, database, folder, stills)
-    return _read_model(model, stills, 0 if is_posed else _FEWEST_POINTS)
+            for index, pixels in enumerate(matches.pixels_by_still()):
+                tables.write_keypoints(index + 1, pixels + np.float32(_CORNER_TO_CENTER_PX))
+        if stills[0].world_from_camera is not None:
+            _add_matches(colmap, database, matches, np.ones_like(matches.is_far))
+            return _read_model(_triangulate(colmap, database, folder, stills), stills, 0)
+        return _reconstruct(colmap, database, stills, matches)
 
 
 def _write_cameras(colmap: Any, tables: Any, stills: Sequence[Still]) -> None:
@@ -102,35 +106,94 @@ def _rig(colmap: Any, images: Sequence[Any]) -> Any:
     return rig
 
 
-def _write_matches(tables: Any, matches: Matches) -> None:
-    for index, pixels in enumerate(matches.pixels_by_still()):
-        tables.write_keypoints(index + 1, pixels + np.float32(_CORNER_TO_CENTER_PX))
-    for a, b, features in matches.by_pair():
-        tables.write_matches(a + 1, b + 1, features)
-
-
-def _verify_matches(colmap: Any, database: Path) -> None:
+def _add_matches(colmap: Any, database: Path, matches: Matches, is_chosen: Array) -> None:
+    with colmap.Database.open(database) as tables, colmap.DatabaseTransaction(tables):
+        for a, b, features in itertools.compress(matches.by_pair(), is_chosen):
+            tables.write_matches(a + 1, b + 1, features)
     options = colmap.TwoViewGeometryOptions()
     options.ransac.max_error, options.ransac.random_seed = 2.5, 0
     options.ransac.min_num_trials, options.ransac.max_num_trials = 20, 100  # the outliers are gone already
     colmap.geometric_verification(database, two_view_geometry_options=options)
 
 
-def _reconstruct(colmap: Any, database: Path, folder: Path, stills: Sequence[Still]) -> Any:
+def _reconstruct(colmap: Any, database: Path, stills: Sequence[Still], matches: Matches) -> Placement:
+    """Followed corners give the shape of a walk, against which look-alikes are then judged.
+
+    Only where nothing was followed must a look-alike be taken at its word.
+    """
+    _add_matches(colmap, database, matches, ~matches.is_far | (matches.is_solid & ~matches.is_followed))
     if any(still.focal == "guessed" for still in stills):
         colmap.calibrate_view_graph(database, colmap.ViewGraphCalibrationOptions(random_seed=0))
+    tried = []
+    for mapper in (_grown, _laid_out):
+        models = mapper(colmap, database, stills)
+        model = max(
+            models.values(), key=lambda model: model.num_reg_frames(), default=colmap.Reconstruction()
+        )
+        if model.num_reg_frames():
+            close_loops(model, matches, colmap)
+            _adjust(colmap, model, stills)
+        found = _read_model(model, stills, _FEWEST_POINTS)
+        is_broken = bool(find_breaks(stills, found.world_from_camera, found.lenses))
+        tried.append((len(found.placed) / len(stills) - is_broken, found))
+        if tried[-1][0] >= _ENOUGH_PLACED:
+            break
+    return max(tried, key=lambda each: each[0])[1]
+
+
+def _grown(colmap: Any, database: Path, stills: Sequence[Still]) -> dict[int, Any]:
+    """By the incremental mapper. It is the more exact, but stops where a frame has no firm hold."""
+    options = colmap.IncrementalPipelineOptions(
+        random_seed=0,
+        extract_colors=False,
+        min_model_size=3,
+        structure_less_registration_fallback=False,
+        ba_refine_sensor_from_rig=False,
+        ba_refine_focal_length=any(still.focal != "known" for still in stills),
+        ba_refine_extra_params=False,
+        ba_local_max_refinements=1,
+        ba_local_max_num_iterations=12,
+        ba_global_max_refinements=1,
+        ba_global_max_num_iterations=15,
+        ba_global_frames_ratio=1.5,
+        ba_global_points_ratio=1.5,
+    )
+    options.mapper.init_min_tri_angle, options.mapper.abs_pose_max_error = 8, 6
+    options.mapper.abs_pose_min_num_inliers = 20
+    return colmap.incremental_mapping(database, database.parent, database.parent, options)
+
+
+def _laid_out(colmap: Any, database: Path, stills: Sequence[Still]) -> dict[int, Any]:
+    """By the global mapper, which bridges weak holds."""
     options = colmap.GlobalPipelineOptions(random_seed=0)
     options.mapper.refine_sensor_from_rig = False
     options.mapper.track_required_tracks_per_view = 150
     options.mapper.ba_num_iterations = 2
     options.mapper.skip_retriangulation = True  # slow, and it adds points but no accuracy
-    adjustment = options.mapper.bundle_adjustment
+    options.mapper.bundle_adjustment.refine_focal_length = any(still.focal != "known" for still in stills)
+    options.mapper.bundle_adjustment.ceres.solver_options.max_num_iterations = 30
+    return colmap.global_mapping(database, database.parent, database.parent, options)
+
+
+def _adjust(colmap: Any, model: Any, stills: Sequence[Still]) -> None:
+    """Bundle adjustment: first so that loops are pulled shut, then so that stray sightings have no say."""
     unknown = Counter((still.stream, still.lens) for still in stills if still.focal != "known")
-    adjustment.refine_focal_length = bool(unknown)
-    adjustment.refine_principal_point = min(unknown.values(), default=0) >= _STILLS_FOR_CENTER
-    adjustment.ceres.solver_options.max_num_iterations = 30
-    models = colmap.global_mapping(database, folder, folder, options)
-    return max(models.values(), key=lambda model: model.num_reg_frames(), default=colmap.Reconstruction())
+    options = colmap.BundleAdjustmentOptions(
+        refine_principal_point=min(unknown.values(), default=0) >= _STILLS_FOR_CENTER,
+        refine_sensor_from_rig=False,
+        print_summary=False,
+    )
+    options.ceres.solver_options.max_num_iterations = 50
+    parts = colmap.BundleAdjustmentConfig()
+    parts.fix_gauge(colmap.BundleAdjustmentGauge.TWO_CAMS_FROM_WORLD)
+    for image_id in model.reg_image_ids():
+        parts.add_image(image_id)
+        if stills[image_id - 1].focal == "known":
+            parts.set_constant_cam_intrinsics(model.image(image_id).camera_id)
+    for loss, scale_px, worst_px in ("SOFT_L1", 1.0, 4.0), ("CAUCHY", 0.5, 3.0):
+        options.ceres.loss_function_type, options.ceres.loss_function_scale = loss, scale_px
+        colmap.create_default_bundle_adjuster(options, parts, model).solve()
+        colmap.ObservationManager(model).filter_all_points3D(worst_px, 1.5)
 
 
 def _triangulate(colmap: Any, database: Path, folder: Path, stills: Sequence[Still]) -> Any:

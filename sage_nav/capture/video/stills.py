@@ -19,10 +19,12 @@ from sage_nav.capture.video.decoding import Picture, pictures_of
 from sage_nav.capture.video.footage import Stream
 from sage_nav.capture.video.marks import Mark
 from sage_nav.capture.video.picking import pick_sharp
-from sage_nav.errors import BadInput
+from sage_nav.capture.video.tracking import NO_CORNERS, Corners
+from sage_nav.errors import BadInput, require
 from sage_nav.geometry import Array, Intrinsics
 
 Focal = Literal["known", "exif", "guessed"]
+_Cut = tuple[int | None, Array, Lens, Focal, Corners]  # the face, if any, and the picture
 
 MOST_STILLS = 8000
 _SIDE_PX, _FACE_PX, _PANORAMA_PX, _FEWEST_PX = 1024, 800, 2560, 120
@@ -42,6 +44,7 @@ class Still:
     world_from_camera: Array | None = None  # where the source gives it
     marks: tuple[Mark, ...] = ()
     is_filmed: bool = False  # and so taken close to the still before it
+    corners: Corners = NO_CORNERS  # that were followed to here through the stream
 
 
 def unpack(streams: Sequence[Stream], marks: Sequence[Mark], folder: Path, progress: Progress) -> list[Still]:
@@ -71,15 +74,22 @@ def _stills_of(
     for frame, picture in enumerate(itertools.chain(first, pictures)):
         if min(picture.size) < _FEWEST_PX:
             raise BadInput(f"{picture.name} has under {_FEWEST_PX} pixels on a side: give the original")
-        pose = picture.photo.world_from_camera if picture.photo else None
         is_cut = is_panoramic and panoramas.has_panorama_shape(picture.size)
-        for face, rgb, lens, focal in _faces(picture) if is_cut else [_whole(picture, stream)]:
-            path = folder / f"{number}_{face or 0}_{frame}.jpg"
-            is_filmed = not (stream.photos or is_cut)  # panoramas may lie metres apart
-            yield (
-                Still(picture.name, path, number, frame, lens, focal, face, pose, picture.marks, is_filmed),
-                rgb,
+        for face, rgb, lens, focal, corners in _faces(picture) if is_cut else [_whole(picture, stream)]:
+            still = Still(
+                picture.name,
+                folder / f"{number}_{face or 0}_{frame}.jpg",
+                number,
+                frame,
+                lens,
+                focal,
+                face,
+                world_from_camera=picture.photo.world_from_camera if picture.photo else None,
+                marks=picture.marks,
+                is_filmed=not (stream.photos or is_cut),  # panoramas may lie metres apart
+                corners=corners,
             )
+            yield still, rgb
 
 
 def _marked(pictures: Iterator[Picture], marks: Sequence[Mark]) -> Iterator[Picture]:
@@ -91,13 +101,13 @@ def _marked(pictures: Iterator[Picture], marks: Sequence[Mark]) -> Iterator[Pict
         raise BadInput(f"--distance names {marks[0].text}, but the video ends before that")
 
 
-def _faces(picture: Picture) -> list[tuple[int | None, Array, Lens, Focal]]:
+def _faces(picture: Picture) -> list[_Cut]:
     camera = panoramas.face_camera(picture.size[0], _FACE_PX)
     faces = panoramas.cut_faces(picture.read(_PANORAMA_PX), camera)
-    return [(face, rgb, Lens(camera), "known") for face, rgb in enumerate(faces)]
+    return [(face, rgb, Lens(camera), "known", NO_CORNERS) for face, rgb in enumerate(faces)]
 
 
-def _whole(picture: Picture, stream: Stream) -> tuple[int | None, Array, Lens, Focal]:
+def _whole(picture: Picture, stream: Stream) -> _Cut:
     """Distortion that is known is taken out here."""
     rgb = picture.read(_SIDE_PX)
     height, width = rgb.shape[:2]
@@ -106,7 +116,24 @@ def _whole(picture: Picture, stream: Stream) -> tuple[int | None, Array, Lens, F
     )
     if stated:
         lens = stated.resized(width, height)
-        return None, lens.undistort_color(rgb), Lens(lens.intrinsics), "known"
+        return (
+            None,
+            lens.undistort_color(rgb),
+            Lens(lens.intrinsics),
+            "known",
+            _undistorted(picture.corners, lens),
+        )
     focal_px = picture.focal_px or max(picture.size) / 2 / np.tan(_PHONE_FOV_RAD / 2)
     camera = Intrinsics.from_fov(width, height, 2 * np.arctan(picture.size[0] / 2 / focal_px))
-    return None, rgb, Lens(camera), "exif" if picture.focal_px else "guessed"
+    return None, rgb, Lens(camera), "exif" if picture.focal_px else "guessed", picture.corners
+
+
+def _undistorted(corners: Corners, lens: Lens) -> Corners:
+    if lens.is_pinhole or not len(corners.ids):
+        return corners
+    cv2, matrix, size = require("cv2", "video"), lens.intrinsics.matrix(), lens.intrinsics[4:]
+    model, terms = (cv2.fisheye, 4) if lens.fisheye else (cv2, 8)
+    distortion = np.pad(lens.distortion, (0, terms))[:terms].astype(float)
+    pixels = model.undistortPoints(corners.places[:, None] * size - 0.5, matrix, distortion, P=matrix)[:, 0]
+    places = (pixels + 0.5) / size
+    return corners._replace(places=places).take(((places > 0) & (places < 1)).all(axis=1))
