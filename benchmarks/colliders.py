@@ -1,4 +1,4 @@
-"""Scores colliders against the true mesh: python -m benchmarks.colliders MAP WORLD [--meshes] [--quick]
+"""Scores colliders against the true mesh: python -m benchmarks.colliders MAP WORLD [--meshes|--coacd]
 
 WORLD is the mesh world that MAP was made from: a path, or the seed of a generated house. The colliders come
 from the map's Gaussians alone, or with --meshes from the world's meshes, with an empty cache.
@@ -10,7 +10,10 @@ of the two ways, over all hits, and over those on objects alone.
 
 Passage: both are cut at a robot's height on a 2 cm raster. A doorway counts if the robot's disc gets from one
 side of it to the other, within 1 m of it, in the true mesh. `floor` is the share of the floor that the robot
-reaches in the true mesh which it also reaches among the colliders.
+reaches in the true mesh which it also reaches among the colliders. --quick casts fewer rays.
+
+--coacd compares two ways from Gaussians to hulls on every eighth object: ours, and CoACD on the closed skin
+of the same 3 cm voxels. The error is from where rays at the object first hit the hulls, to the true mesh.
 """
 
 from __future__ import annotations
@@ -24,6 +27,8 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import KDTree
+from skimage.measure import marching_cubes
 
 from sage_nav.geometry import Array, GridFrame, Pose2D
 from sage_nav.geometry.hulls import hull_faces
@@ -31,9 +36,13 @@ from sage_nav.mapping.layout.outlines import values_at
 from sage_nav.mapping.sources.building_parts import is_building
 from sage_nav.mapping.surface.surfels import unit
 from sage_nav.robots import RobotProfile, load_robot
-from sage_nav.scene import load_map
+from sage_nav.scene import SceneMap, load_map
 from sage_nav.sim import in_map_frame
 from sage_nav.sim.colliders import map_bodies, world_bodies
+from sage_nav.sim.colliders.meshes import _coacd
+from sage_nav.sim.colliders.points import inside_thing
+from sage_nav.sim.colliders.skins import CELL_SPACINGS, SPACING_M
+from sage_nav.sim.colliders.splats import surface_points, thing_hulls
 from sage_nav.sim.obstacles import slice_meshes
 from sage_nav.worlds import Instance, RayCaster, Surface, World, generate_house, read_world
 from sage_nav.worlds.houses.doors import Doorway
@@ -76,11 +85,43 @@ def gaps_cm(
     return gaps, gaps[np.repeat(things, counts)[hits.triangles[hit]]]
 
 
+def by_coacd(points: Array) -> list[Array]:
+    solid = np.vstack([points, inside_thing(points, CELL_SPACINGS * SPACING_M, sides=3)])
+    cells = np.rint((solid - solid.min(axis=0)) / SPACING_M).astype(int) + 3
+    filled = np.zeros(cells.max(axis=0) + 4, bool)
+    filled[tuple(cells.T)] = True
+    vertices, faces, *_ = marching_cubes(
+        ndimage.binary_closing(filled) | filled, 0.5, gradient_direction="ascent"
+    )
+    return _coacd((vertices.astype(float) - 3) * SPACING_M + solid.min(axis=0), [faces])
+
+
+def beside_coacd(scene: SceneMap, truth: World) -> None:
+    rng, gaussians = np.random.default_rng(0), scene.gaussians
+    true = KDTree(truth.sample_surfaces(0.015, rng)[0], balanced_tree=False)
+    things = [
+        surface_points(gaussians.take(gaussians.object_ids == row)) for row in range(0, len(scene.objects), 8)
+    ]
+    for name, method in ("ours", lambda points: thing_hulls(points, None)), ("CoACD", by_coacd):
+        start_s, errors_cm = sum(os.times()[:4]), []
+        made = [(points, hulls) for points in things if (hulls := method(points))]
+        line = {"by": name, "objects": len(made), "cpu_s": round(sum(os.times()[:4]) - start_s, 1)}
+        for points, hulls in made:
+            caster = RayCaster(World((Instance("", tuple(Surface(h, hull_faces(h)) for h in hulls)),)))
+            rays = unit(rng.normal(size=(1000, 3)))
+            eyes = rng.choice(points, len(rays)) - 5 * rays
+            hits = eyes + rays * caster.cast(eyes, rays)[:, None]
+            errors_cm.append(100 * true.query(hits[np.isfinite(hits).all(axis=1)])[0].mean())
+        line |= {"hulls": sum(len(hulls) for _, hulls in made), "error_cm": round(np.mean(errors_cm), 2)}
+        print(json.dumps(line), flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("map")
     parser.add_argument("world")
     parser.add_argument("--meshes", action="store_true")
+    parser.add_argument("--coacd", action="store_true")
     parser.add_argument("--quick", action="store_true")
     args = parser.parse_args()
     house = generate_house(int(args.world)) if args.world.isdigit() else None
@@ -90,6 +131,8 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as cache:
         os.environ["XDG_CACHE_HOME"], start_s = cache, sum(os.times()[:4])
+        if args.coacd:
+            return beside_coacd(scene, truth)
         bodies = world_bodies(truth) if args.meshes else map_bodies(scene)
         cpu_s = sum(os.times()[:4]) - start_s
     made = World(tuple(Instance(b.name, tuple(Surface(h, hull_faces(h)) for h in b.hulls)) for b in bodies))

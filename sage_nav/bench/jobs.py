@@ -53,7 +53,7 @@ def run_jobs(
     digest = hashlib.sha256(json.dumps(identity, default=str).encode()).hexdigest()[:12]
     beside = beside.resolve()
     path = beside.with_name(f"{beside.name}.{digest}.partial")
-    with sole_writer(path) as journal:
+    with locked_file(path) as journal:
         try:
             with contextlib.closing(_results(work, iter(jobs), journal, ray)) as results:
                 yield results
@@ -64,7 +64,7 @@ def run_jobs(
 
 
 @contextlib.contextmanager
-def sole_writer(path: Path) -> Iterator[BinaryIO]:
+def locked_file(path: Path) -> Iterator[BinaryIO]:
     """The file, open to append and to read. Raises BadInput if another process has it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a+b") as file:

@@ -13,7 +13,7 @@ from typing import IO, Any, Literal
 from pydantic import Field, model_validator
 
 from sage_nav.bench.episodes.model import Episode, Scene
-from sage_nav.bench.jobs import sole_writer
+from sage_nav.bench.jobs import locked_file
 from sage_nav.errors import BadInput
 from sage_nav.robots import RobotProfile
 from sage_nav.userfiles import StrictModel, validate
@@ -89,7 +89,7 @@ def check_destination(path: Path) -> None:
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` once it is whole."""
     draft = path.with_name(f".{path.name}.new")
-    with sole_writer(draft) as file:
+    with locked_file(draft) as file:
         try:
             file.truncate(0)
             yield file

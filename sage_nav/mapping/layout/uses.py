@@ -17,6 +17,7 @@ from sage_nav.scene import SceneObject, shape_of
 
 # Evidence adds up the squares of the vocabulary's weights, of which 5 names a room by itself.
 _LEAST_FOR_ROOM, _LEAST_FOR_ZONE = 3.0**2, 3.1**2
+_SURE = 0.7  # of a label; what names a room by itself must do so from pixels too
 _SEATED_TABLE = 3.2
 _BATHROOM_THINGS = 1.9
 _WIDEST_HALLWAY_M = 2.4
@@ -53,7 +54,7 @@ def use_of(room: shapely.Polygon, contents: Sequence[SceneObject], ways_on: int)
 
 def _clues(contents: Sequence[SceneObject]) -> list[_Clue]:
     clues = [
-        _Clue(item, dict(entry.rooms), item.confidence or 1.0)
+        _Clue(item, dict(entry.rooms), min((item.confidence or 1.0) / _SURE, 1.0))
         for item in contents
         if (entry := entry_of(item.label)) and entry.rooms
     ]
