@@ -50,8 +50,8 @@ def report(world, file):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--house", type=int, default=101)
-    parser.add_argument("--kind", choices=HEIGHTS_M, default="panoramas")
+    parser.add_argument("--house", type=int, default=103)
+    parser.add_argument("--kind", choices=HEIGHTS_M, default="phone")
     parser.add_argument("--folder", type=Path, default=FOLDER)
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()

@@ -5,11 +5,13 @@ from __future__ import annotations
 import numpy as np
 from numba import njit
 
+from sage_nav.errors import require
 from sage_nav.geometry import Array
 from sage_nav.mapping.video.views import Views
 
 SAME_DEPTH = 0.025  # of the depth
 _FEWEST_WITNESSES = 2
+_SPECK_SHARE, _SMOOTH_PER_MILLE = 0.0006, 15  # of a view; of the depth, from pixel to pixel
 
 
 def confirmed_depth(views: Views, depths: Array, own: int) -> Array:
@@ -28,6 +30,15 @@ def confirmed_depth(views: Views, depths: Array, own: int) -> Array:
         )
     is_confirmed = (agree >= _FEWEST_WITNESSES) & (2 * through < agree)
     return is_confirmed * depth * (1 + excess / (agree + 1))
+
+
+def without_specks(depth_m: Array) -> Array:
+    """Small patches that join nothing are false matches which neighbouring views share, as on tiles."""
+    per_mille = (1000 * np.log(np.maximum(100 * depth_m, 1))).astype(np.int16)
+    require("cv2", "video").filterSpeckles(
+        per_mille, 0, round(_SPECK_SHARE * depth_m.size), _SMOOTH_PER_MILLE
+    )
+    return depth_m * (per_mille > 0)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

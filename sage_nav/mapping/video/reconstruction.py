@@ -22,15 +22,16 @@ from sage_nav.capture.video.footage import Stream
 from sage_nav.capture.video.matching import Matches, match_stills
 from sage_nav.capture.video.placing import Placement, place_stills
 from sage_nav.capture.video.stills import Still, unpack
-from sage_nav.geometry import Array
+from sage_nav.geometry import Array, Frame
 from sage_nav.mapping.checkpoints import Checkpoints, checkpoints_of
 from sage_nav.mapping.progress import Progress
 from sage_nav.mapping.surface.depth import MAX_RANGE_M
-from sage_nav.mapping.video.confirming import confirmed_depth
+from sage_nav.mapping.video.confirming import confirmed_depth, without_specks
 from sage_nav.mapping.video.levelling import find_level_from_world
 from sage_nav.mapping.video.planes import with_planes
 from sage_nav.mapping.video.scale import Scale, Yardstick
 from sage_nav.mapping.video.sweep import sweep_depth
+from sage_nav.mapping.video.trodden import Trodden
 from sage_nav.mapping.video.views import Views, make_views
 
 _log = logging.getLogger(__name__)
@@ -80,9 +81,13 @@ def reconstruct(
     )
     final = depths.each("checking depth", lambda i: confirmed_depth(views, filled, i))
 
+    def frame(i: int) -> Frame:
+        return Frame(views.rgb(i), final[i] * np.float32(unit_m), views.camera, level_from_camera[i])
+
+    trodden = Trodden(views.stills, level_from_camera[:, :3, 3], map(frame, range(len(views))))
     was_posed = stills[0].world_from_camera is not None
     capture = Capture(
-        tuple(_shot(views, i, final[i] * unit_m) for i in range(len(views))),
+        tuple(_shot(views, i, without_specks(trodden.cleared(frame(i)))) for i in range(len(views))),
         _in_metres(views.world_from_camera, scale) if was_posed else level_from_camera,
         views.color_camera,
         pose_scale=unit_m if was_posed else 1.0,
