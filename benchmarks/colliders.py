@@ -31,10 +31,10 @@ from scipy.spatial import KDTree
 from skimage.measure import marching_cubes
 
 from sage_nav.geometry import Array, GridFrame, Pose2D
+from sage_nav.geometry.groups import unit
 from sage_nav.geometry.hulls import hull_faces
 from sage_nav.mapping.layout.outlines import values_at
 from sage_nav.mapping.sources.building_parts import is_building
-from sage_nav.mapping.surface.surfels import unit
 from sage_nav.robots import RobotProfile, load_robot
 from sage_nav.scene import SceneMap, load_map
 from sage_nav.sim import in_map_frame

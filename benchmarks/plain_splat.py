@@ -11,7 +11,7 @@ from PIL import Image
 from scipy.spatial import KDTree
 
 from sage_nav.capture import Capture
-from sage_nav.mapping.surface.surfels import unit
+from sage_nav.geometry.groups import unit
 from sage_nav.splats import Gaussians, sh_from_colors
 from sage_nav.splats.differentiable import Shapes, rasterize
 from sage_nav.splats.rendering import BLUR_PX2, MAX_OPACITY

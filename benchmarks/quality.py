@@ -29,6 +29,7 @@ import numpy as np
 
 from sage_nav.capture import depth_noise_m, read_capture
 from sage_nav.geometry import Frame
+from sage_nav.geometry.groups import unit, voxel_groups
 from sage_nav.mapping.checkpoints import Checkpoints
 from sage_nav.mapping.quality import score_gaussians
 from sage_nav.mapping.refinement import refine
@@ -37,7 +38,6 @@ from sage_nav.mapping.refinement.schedule import ON_GPU
 from sage_nav.mapping.surface.discs import make_gaussians
 from sage_nav.mapping.surface.fusion import fuse
 from sage_nav.mapping.surface.gravity import find_map_from_source
-from sage_nav.mapping.surface.surfels import unit, voxel_groups
 from sage_nav.splats import FEATURE_SIZE, Gaussians
 
 HOLDOUT = 8

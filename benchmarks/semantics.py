@@ -29,8 +29,8 @@ from scipy.spatial import KDTree
 from benchmarks import arrival
 from benchmarks.noisy_capture import CAMERA, NOISY_MAPS, noisy_map, recording_of, true_poses
 from sage_nav.geometry import Array, transform_points
+from sage_nav.geometry.groups import voxel_groups
 from sage_nav.language import is_structure, label_from_name, vocabulary
-from sage_nav.mapping.surface.surfels import voxel_groups
 from sage_nav.navigator import Guide
 from sage_nav.robots import load_robot
 from sage_nav.scene import SceneMap, SceneObject

@@ -8,10 +8,10 @@ from scipy.spatial import cKDTree
 
 from sage_nav.errors import require
 from sage_nav.geometry import Array
+from sage_nav.geometry.groups import components, group_members, renumber
 from sage_nav.mapping.progress import Progress
 from sage_nav.mapping.sources.bare.facets import even_sample
 from sage_nav.mapping.sources.bare.views import DepthCamera, look_around
-from sage_nav.mapping.surface.surfels import components, group_members, renumber
 from sage_nav.scene import SceneMap
 from sage_nav.settings import Device
 from sage_nav.twin.spot import gaussians_of, movable_rows, object_rows, surface_discs

@@ -9,10 +9,10 @@ import numpy as np
 import shapely
 
 from sage_nav.geometry import Array, Frame, invert, transform_points
+from sage_nav.geometry.groups import unit
 from sage_nav.mapping.layout.outlines import values_at
 from sage_nav.mapping.sources.bare.facets import Sample, even_sample
 from sage_nav.mapping.surface.sightlines import PointIndex
-from sage_nav.mapping.surface.surfels import unit
 from sage_nav.twin.spot import Spot, object_rows
 from sage_nav.twin.tsdf import sight
 

@@ -10,7 +10,7 @@ import shapely
 from scipy.spatial import cKDTree
 
 from sage_nav.geometry import Array
-from sage_nav.mapping.surface.surfels import components
+from sage_nav.geometry.groups import components
 from sage_nav.twin.backings import CONTEXT_M, DEEPEST_M, FLAT_M, TOUCH_M, Backing
 from sage_nav.twin.spot import Spot, object_rows
 

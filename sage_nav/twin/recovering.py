@@ -10,9 +10,9 @@ from scipy import ndimage
 
 from sage_nav.capture import Capture
 from sage_nav.geometry import Array, Frame
+from sage_nav.geometry.groups import unit
 from sage_nav.mapping.surface.depth import MAX_RANGE_M
 from sage_nav.mapping.surface.sightlines import PointIndex
-from sage_nav.mapping.surface.surfels import unit
 from sage_nav.splats import Gaussians, make_renderer
 from sage_nav.splats.moving import joined_gaussians
 from sage_nav.splats.rendering import BLUR_PX2

@@ -15,9 +15,10 @@ from scipy.spatial import ConvexHull
 
 from sage_nav.errors import require
 from sage_nav.geometry import Array, Frame, invert, transform_points
+from sage_nav.geometry.groups import components, group_means, unit, voxel_groups
 from sage_nav.mapping.surface.depth import MAX_RANGE_M
 from sage_nav.mapping.surface.sightlines import PointIndex
-from sage_nav.mapping.surface.surfels import VOXEL_M, components, group_means, unit, voxel_groups
+from sage_nav.mapping.surface.surfels import VOXEL_M
 from sage_nav.splats import Gaussians
 from sage_nav.twin.backings import TOUCH_M, Backing
 from sage_nav.twin.spot import SAMPLE_M, Spot, discs_like

@@ -10,7 +10,7 @@ from PIL import Image
 from scipy import ndimage
 
 from sage_nav.geometry import Array
-from sage_nav.mapping.surface.surfels import components, group_means, unit
+from sage_nav.geometry.groups import components, group_means, unit
 from sage_nav.worlds.world import Surface
 
 if TYPE_CHECKING:

@@ -7,7 +7,6 @@ picked from them, each in turn the one that shows most of what has been seen lea
 
 from __future__ import annotations
 
-import heapq
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from scipy.spatial import KDTree
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, Intrinsics, camera_pose
+from sage_nav.geometry.choosing import best_cover, spread_out
 from sage_nav.worlds.interior import (
     EYE_HEIGHT_M,
     LARGEST_SOLID_M2,
@@ -33,7 +33,6 @@ MAX_FLOOR_M2 = 5000
 _RANGE_M = (0.5, 3.0)  # a surface counts as seen between these distances
 _GRAZING_COS = 0.25
 _TARGET_SPACING_M = 0.15
-_WORTH_SEEN_AGAIN = 0.2
 _TIERS = ((0.35, 30), (1.25, 0), (2.0, -30))  # height in metres, pitch in degrees
 _SIX_VIEWS = ((0, -25), (90, -10), (180, -25), (270, -10), (45, -65), (225, 45))  # yaw, pitch in degrees
 
@@ -64,7 +63,8 @@ def place_cameras(
     targets, normals = _thin(points, normals)
     poses, seen = zip(*_views(caster, stations, intrinsics, targets, normals), strict=True)
     worth = _worth(_heights_m(targets, interior))
-    return [poses[index] for index in sorted(_cover(seen, worth, math.ceil(views_per_m2 * floor_m2)))]
+    chosen = best_cover([(shown, 1.0) for shown in seen], worth, math.ceil(views_per_m2 * floor_m2))
+    return [poses[index] for index in chosen]
 
 
 def _wall_sweeps(
@@ -110,12 +110,7 @@ def _move_to_height(
 
 def _poisson_disk(points: Array, radius_m: float, rng: np.random.Generator) -> Array:
     """Indices, in order, of a random maximal subset in which no two points are within the radius."""
-    tree, kept, excluded = KDTree(points), [], np.zeros(len(points), bool)
-    for index in rng.permutation(len(points)):
-        if not excluded[index]:
-            kept.append(index)
-            excluded[tree.query_ball_point(points[index], radius_m)] = True
-    return np.sort(np.array(kept, int))
+    return np.array(spread_out(KDTree(points), rng.permutation(len(points)), radius_m), int)
 
 
 def _thin(points: Array, normals: Array) -> tuple[Array, Array]:
@@ -161,17 +156,3 @@ def _views(
             pose = camera_pose(position, yaw, pitch)
             in_camera = offsets[good] @ pose[:3, :3]
             yield pose, near[good[(np.abs(in_camera[:, :2]) < half_view * in_camera[:, 2:]).all(axis=1)]]
-
-
-def _cover(seen: tuple[Array, ...], worth: Array, count: int) -> list[int]:
-    """Greedy set cover. A view's gain only falls, so it is computed again only when it heads the queue."""
-    queue, picked = [(-math.inf, index) for index in range(len(seen))], list[int]()
-    while queue and len(picked) < count:
-        _, index = heapq.heappop(queue)
-        gain = worth[seen[index]].sum()
-        if queue and gain < -queue[0][0]:
-            heapq.heappush(queue, (-gain, index))
-        else:
-            picked.append(index)
-            worth[seen[index]] *= _WORTH_SEEN_AGAIN
-    return picked

@@ -392,3 +392,19 @@ def test_a_refusal_says_what_to_do_and_writes_nothing(cli, tmp_path, arguments, 
     answer = cli("extract", *arguments, "-o", tmp_path / "new")
     assert (answer.exit, answer.status) == (exit, status) and advice in answer.message
     assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize(("confidence", "is_merged"), [(0.8, True), (None, False)])
+def test_a_part_that_the_masks_hold_is_merged_unless_a_person_named_it(scene, capture, confidence, is_merged):
+    old = scene.gaussians
+    lid = SceneObject(
+        id="tray_1", label="tray", center=(0.6, 0.2, 0.5), size=(0.6, 0.4, 0.02), confidence=confidence
+    )
+    is_lid = (old.object_ids == CRATE) & (old.means[:, 2] > 0.48)
+    split = replace(old, object_ids=np.where(is_lid, np.int32(3), old.object_ids))
+    source = assemble_map([*scene.objects, lid], scene.floors, regions=scene.regions, gaussians=split)
+    found = extract_object(
+        source, source.objects[CRATE], Settings(), footage=Footage(read_capture(capture), RedSegmenter())
+    )
+    assert found.heirs == ({"tray_1": "crate_1"} if is_merged else {})
+    assert ("tray_1" in {item.id for item in found.scene.objects}) != is_merged

@@ -8,6 +8,7 @@ import numpy as np
 
 from sage_nav.capture.video.stills import Still
 from sage_nav.geometry import Array
+from sage_nav.geometry.groups import unit
 
 _FEWEST_CORNERS = 30
 _TIGHTEST_PX, _USUAL_MISSES = 1.0, 2.0
@@ -44,11 +45,7 @@ def _misses_px(pixels: Array, world_from_camera: Array, lens: Array) -> Array:
     flat = seen = (pixels - lens[2:4]) / lens[:2]
     for _ in range(3):
         flat = seen / (1 + lens[4] * (flat**2).sum(axis=2, keepdims=True))
-    rays = _unit(np.insert(flat, 2, 1, axis=2) @ world_from_camera[:, :3, :3].transpose(0, 2, 1))
+    rays = unit(np.insert(flat, 2, 1, axis=2) @ world_from_camera[:, :3, :3].transpose(0, 2, 1))
     across, eyes = np.eye(3) - rays[..., None] * rays[..., None, :], world_from_camera[:, None, :3, 3]
     points = np.linalg.solve(across.sum(axis=0) + 1e-12 * np.eye(3), (across @ eyes[..., None]).sum(axis=0))
-    return lens[0] * np.linalg.norm(np.cross(rays, _unit(points[..., 0] - eyes)), axis=2).max(axis=0)
-
-
-def _unit(vectors: Array) -> Array:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12)
+    return lens[0] * np.linalg.norm(np.cross(rays, unit(points[..., 0] - eyes)), axis=2).max(axis=0)

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from sage_nav.geometry import Array
-from sage_nav.mapping.surface.surfels import unit
+from sage_nav.geometry.groups import unit
 from sage_nav.scene import Notes, Region, SceneMap, SceneObject, shape_of, with_zones
 from sage_nav.scene.notes import KeepOut, Name, find_bearers
 from sage_nav.splats import Gaussians

@@ -10,9 +10,9 @@ from scipy import ndimage
 from scipy.sparse import csgraph
 
 from sage_nav.geometry import Array, arc_lengths
+from sage_nav.geometry.groups import components, group_members, unit
 from sage_nav.mapping.surface.footholds import FOOTHOLD_M, Footholds, link_lengths
 from sage_nav.mapping.surface.ground import Ground
-from sage_nav.mapping.surface.surfels import components, group_members, unit
 from sage_nav.robots import load_robot
 from sage_nav.scene import FREE, FloorGrid, Stairway
 

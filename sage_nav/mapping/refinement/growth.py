@@ -9,11 +9,11 @@ from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from sage_nav.geometry import Array, transform_points
+from sage_nav.geometry.groups import group_means, unit, voxel_groups
 from sage_nav.mapping.refinement.losses import Outcome
 from sage_nav.mapping.refinement.targets import Target
 from sage_nav.mapping.refinement.unknowns import WIDTHS_M, Draft
 from sage_nav.mapping.surface.discs import THICKNESS_M, disc_axes, turn_z_onto
-from sage_nav.mapping.surface.surfels import group_means, unit, voxel_groups
 from sage_nav.splats import Gaussians, sh_from_colors
 
 _SEEDS_ACROSS = 45  # a picture

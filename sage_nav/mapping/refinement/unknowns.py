@@ -14,8 +14,8 @@ import torch
 from torch import Tensor
 
 from sage_nav.geometry import Array
+from sage_nav.geometry.groups import unit
 from sage_nav.mapping.surface.discs import THICKNESS_M, disc_axes
-from sage_nav.mapping.surface.surfels import unit
 from sage_nav.splats import Gaussians, spatial_order
 from sage_nav.splats.differentiable import Shapes
 from sage_nav.splats.gaussians import SH_C0

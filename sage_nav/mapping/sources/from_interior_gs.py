@@ -14,13 +14,13 @@ from scipy.spatial import cKDTree
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Pose2D
+from sage_nav.geometry.groups import group_members
 from sage_nav.language import is_structure
 from sage_nav.mapping.assemble import assemble_map
 from sage_nav.mapping.layout.outlines import cells_in, corners_of, largest_piece, values_at
 from sage_nav.mapping.layout.uses import use_of
 from sage_nav.mapping.progress import Progress
 from sage_nav.mapping.sources.furniture import with_furniture
-from sage_nav.mapping.surface.surfels import group_members
 from sage_nav.mapping.things.boxes import color_fields
 from sage_nav.scene import Door, FloorGrid, Region, SceneMap, SceneObject, new_ids
 from sage_nav.scene.formats.interior_gs import SPLATS, InteriorScene, read_interior_scene

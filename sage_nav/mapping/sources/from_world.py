@@ -10,11 +10,11 @@ from itertools import repeat
 import numpy as np
 
 from sage_nav.geometry import Frame, transform_points
+from sage_nav.geometry.groups import group_members
 from sage_nav.language import attributes_from_name, is_structure, label_from_name, vocabulary
 from sage_nav.mapping.build import TILES_PER_M2, finish_map
 from sage_nav.mapping.progress import Progress, tracked
 from sage_nav.mapping.sources.building_parts import is_building, is_nameless_wall, with_floor
-from sage_nav.mapping.surface.surfels import group_members
 from sage_nav.mapping.things.boxes import color_fields, shape_fields
 from sage_nav.mapping.things.lifting import pool_groups
 from sage_nav.mapping.things.objects import Inventory, find_objects

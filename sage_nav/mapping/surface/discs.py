@@ -6,7 +6,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from sage_nav.geometry import Array
-from sage_nav.mapping.surface.surfels import VOXEL_M, Surfels, group_means, renumber, unit, voxel_groups
+from sage_nav.geometry.groups import group_means, renumber, unit, voxel_groups
+from sage_nav.mapping.surface.surfels import VOXEL_M, Surfels
 from sage_nav.splats import Gaussians, sh_from_colors
 
 _SIZES_M = (4 * VOXEL_M, 2 * VOXEL_M)

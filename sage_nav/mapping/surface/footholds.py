@@ -8,7 +8,8 @@ import numpy as np
 from scipy.sparse import csgraph, csr_array
 
 from sage_nav.geometry import Array, GridFrame
-from sage_nav.mapping.surface.surfels import Surfels, components
+from sage_nav.geometry.groups import components
+from sage_nav.mapping.surface.surfels import Surfels
 
 FOOTHOLD_M = 0.1
 LEVEL_NORMAL_Z = 0.8

@@ -15,11 +15,12 @@ from scipy.spatial import cKDTree
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, Frame
+from sage_nav.geometry.groups import components, group_means, unit, voxel_groups
 from sage_nav.mapping.progress import Progress, tracked
 from sage_nav.mapping.surface.depth import fill_pinholes, oriented_points, without_grain
 from sage_nav.mapping.surface.key_table import KeyTable, TableArrays, number_of
 from sage_nav.mapping.surface.sightlines import PointIndex, nearest_reading_m
-from sage_nav.mapping.surface.surfels import VOXEL_M, Surfels, components, group_means, unit, voxel_groups
+from sage_nav.mapping.surface.surfels import VOXEL_M, Surfels
 
 _USUAL_RANGE_M = 1.5  # beyond it, errors of depth and of angle grow with range
 _TOUCH_M, _SPECK_SURFELS = 0.1, 60

@@ -12,8 +12,8 @@ from scipy.spatial.transform import Rotation
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, Frame
+from sage_nav.geometry.groups import unit, voxel_groups
 from sage_nav.mapping.surface.depth import oriented_points
-from sage_nav.mapping.surface.surfels import unit, voxel_groups
 
 _FRAMES = 60
 _SAMPLE_SPACING_M = 0.05

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from sage_nav.geometry import Array
+from sage_nav.geometry.choosing import spread_out
 
 _FEWEST, _FRAMES_PER_M2 = 300, 4
 _LOOK_M = 1.5  # a turn changes a view as much as the step that moves what lies this far ahead
@@ -23,10 +24,10 @@ def choose_key_frames(map_from_camera: Array) -> list[int]:
     steadiest_first = np.argsort(np.linalg.norm(np.gradient(views, axis=0), axis=1), kind="stable")
     tree = cKDTree(views)
     for spacing_m in _SPACINGS_M:
-        chosen = _spread_out(tree, steadiest_first, spacing_m)
+        chosen = spread_out(tree, steadiest_first, spacing_m)
         if len(chosen) <= most:
             break
-    return sorted(chosen)
+    return chosen
 
 
 def _area_m2(eyes: Array, looks: Array) -> int:
@@ -34,12 +35,3 @@ def _area_m2(eyes: Array, looks: Array) -> int:
     spots = np.concatenate([eyes + share * looks * (1, 1, 0) for share in (0, 0.7, 1.4)])
     spots[:, 2] = (spots[:, 2] - eyes[:, 2].min()) / 2.5
     return len(np.unique(np.floor(spots), axis=0))
-
-
-def _spread_out(tree: cKDTree, order: Array, spacing_m: float) -> list[int]:
-    covered, chosen = np.zeros(tree.n, bool), []
-    for index in order.tolist():
-        if not covered[index]:
-            chosen.append(index)
-            covered[tree.query_ball_point(tree.data[index], spacing_m)] = True
-    return chosen

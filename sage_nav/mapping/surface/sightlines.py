@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 
 from sage_nav.geometry import Array, Frame, invert, transform_points
+from sage_nav.geometry.groups import group_means, voxel_groups
 from sage_nav.mapping.surface.depth import MAX_RANGE_M
-from sage_nav.mapping.surface.surfels import group_means, voxel_groups
 
 _CHUNK_M = 0.64
 

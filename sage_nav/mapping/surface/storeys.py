@@ -6,8 +6,8 @@ import numpy as np
 from scipy import ndimage
 
 from sage_nav.geometry import Array
+from sage_nav.geometry.groups import components, group_members
 from sage_nav.mapping.surface.footholds import FOOTHOLD_M, Footholds
-from sage_nav.mapping.surface.surfels import components, group_members
 
 LOWEST_STOREY_M = 1.8
 LEVEL_BAND_M = 0.12  # rugs, sills and drift; a stair is higher

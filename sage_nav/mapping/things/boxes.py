@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 import shapely
 
 from sage_nav.geometry import Array
+from sage_nav.geometry.rectangles import least_rectangle
 from sage_nav.language import color_names
 
 _COLOR_SAMPLES = 300
@@ -20,13 +20,12 @@ _DIM_WHITE = 165
 def shape_fields(points: Array) -> dict[str, Any]:
     """`center`, `size`, `yaw` and `footprint` of a SceneObject that holds points [N, 3]."""
     hull = shapely.MultiPoint(points[:, :2]).convex_hull.buffer(0.005, join_style="bevel").simplify(0.01)
-    corners = shapely.get_coordinates(shapely.oriented_envelope(hull))[:4]
-    along, across = sorted(np.diff(corners[:3], axis=0), key=lambda side: -np.linalg.norm(side))
+    middle, sides_m, yaw = least_rectangle(hull)
     low_z, high_z = points[:, 2].min(), points[:, 2].max()
     return {
-        "center": np.round([*corners.mean(axis=0), (low_z + high_z) / 2], 3).tolist(),
-        "size": np.round([np.linalg.norm(along), np.linalg.norm(across), high_z - low_z], 3).tolist(),
-        "yaw": round((math.atan2(along[1], along[0]) + math.pi / 2) % math.pi - math.pi / 2, 4),
+        "center": np.round([*middle, (low_z + high_z) / 2], 3).tolist(),
+        "size": np.round([*sides_m, high_z - low_z], 3).tolist(),
+        "yaw": yaw,
         "footprint": shapely.get_coordinates(hull)[:-1].round(3).tolist(),
     }
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from sage_nav.geometry import Array
+from sage_nav.geometry.groups import group_members, unit
 from sage_nav.mapping.progress import Progress
-from sage_nav.mapping.surface.surfels import group_members, unit
 from sage_nav.mapping.things.lifting import Retake, look
 from sage_nav.mapping.things.sightings import Sighting, Window
 from sage_nav.mapping.things.survey import Survey

@@ -10,7 +10,7 @@ from scipy.spatial import cKDTree
 from scipy.special import softmax
 
 from sage_nav.geometry import Array
-from sage_nav.mapping.surface.surfels import renumber, voxel_groups
+from sage_nav.geometry.groups import renumber, voxel_groups
 from sage_nav.mapping.things.pieces import Pieces
 from sage_nav.mapping.things.segments import Segments
 from sage_nav.mapping.things.spans import extents_m

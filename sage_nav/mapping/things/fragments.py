@@ -7,7 +7,7 @@ import shapely
 from scipy.special import softmax
 
 from sage_nav.geometry import Array
-from sage_nav.mapping.surface.surfels import components, group_members
+from sage_nav.geometry.groups import components, group_members
 from sage_nav.mapping.things.clustering import Contacts
 from sage_nav.mapping.things.pieces import Pieces
 from sage_nav.mapping.things.spans import extents_m

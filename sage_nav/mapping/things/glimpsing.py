@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from sage_nav.geometry import Array
-from sage_nav.mapping.surface.surfels import group_members, unit
+from sage_nav.geometry.groups import group_members, unit
 from sage_nav.mapping.things.boxes import shape_fields
 from sage_nav.mapping.things.closeups import Closeups
 from sage_nav.mapping.things.pieces import Pieces

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from sage_nav.geometry import Array, Frame, Intrinsics
+from sage_nav.geometry.choosing import best_cover
+from sage_nav.geometry.groups import unit
 from sage_nav.mapping.progress import Progress, tracked
-from sage_nav.mapping.surface.surfels import unit
 from sage_nav.mapping.things.segments import Segments
 from sage_nav.mapping.things.sheets import find_sheets
 from sage_nav.mapping.things.sightings import Sighting, Window
@@ -38,19 +38,7 @@ def choose_tiles(segments: Segments, sightings: list[Sighting], wanted: Array, c
     for frame, sighting in enumerate(sightings):
         tiles += (own := list(_tiles(frame, sighting)))
         shown += _qualities(sighting, own, segments.of_node, segments.sizes)
-    wanted = wanted.astype(np.float64)
-    queue = [(-np.inf, k) for k in range(len(tiles))]
-    chosen: list[Window] = []
-    while queue and len(chosen) < count:
-        k = heapq.heappop(queue)[1]
-        groups, quality = shown[k]
-        gain = float(wanted[groups] @ quality)
-        if queue and gain < -queue[0][0]:
-            heapq.heappush(queue, (-gain, k))  # gains only fall, so a stale one is an upper bound
-        elif gain > 0:
-            chosen.append(tiles[k])
-            wanted[groups] *= 1 - 0.8 * quality
-    return sorted(chosen)
+    return sorted(tiles[index] for index in best_cover(shown, wanted, count))
 
 
 def look(

@@ -8,10 +8,11 @@ from itertools import chain
 import numpy as np
 
 from sage_nav.geometry import Array
+from sage_nav.geometry.groups import group_members
 from sage_nav.grounding.classes import Classes
 from sage_nav.language import vocabulary
 from sage_nav.mapping.progress import Progress
-from sage_nav.mapping.surface.surfels import Surfels, group_members
+from sage_nav.mapping.surface.surfels import Surfels
 from sage_nav.mapping.things.boxes import color_fields, shape_fields
 from sage_nav.mapping.things.closeups import Closeups
 from sage_nav.mapping.things.clustering import Contacts, Rule, agglomerate, find_contacts

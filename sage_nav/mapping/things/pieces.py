@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sage_nav.geometry import Array
+from sage_nav.geometry.groups import group_means, unit
 from sage_nav.grounding.classes import Classes
-from sage_nav.mapping.surface.surfels import group_means, unit
 from sage_nav.mapping.things.segments import Segments
 from sage_nav.mapping.things.spans import extents_m, join_spans
 from sage_nav.semantics.priors import FLAT

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from sage_nav.errors import BadInput
+from sage_nav.geometry.groups import unit
 from sage_nav.grounding.classes import Classes, object_extents_m
 from sage_nav.language import use_vocabulary, vocabulary
-from sage_nav.mapping.surface.surfels import unit
 from sage_nav.scene import SceneMap
 from sage_nav.semantics import encoder_of_map
 from sage_nav.settings import Settings

@@ -10,8 +10,9 @@ from scipy.spatial import cKDTree
 from skimage.color import rgb2lab
 
 from sage_nav.geometry import Array
+from sage_nav.geometry.groups import group_means, renumber
 from sage_nav.mapping.surface.ground import Ground
-from sage_nav.mapping.surface.surfels import Surfels, group_means, renumber
+from sage_nav.mapping.surface.surfels import Surfels
 from sage_nav.mapping.things.spans import join_spans, spans_of
 
 NODE_M = 0.04

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from sage_nav.geometry import Array
-from sage_nav.mapping.surface.surfels import components, unit
+from sage_nav.geometry.groups import components, unit
 from sage_nav.mapping.things.segments import NODE_AREA_M2, Segments
 
 SHEET_AREA_M2 = 0.25

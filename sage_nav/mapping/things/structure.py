@@ -12,9 +12,9 @@ import numpy as np
 from scipy.special import softmax
 
 from sage_nav.geometry import Array, Frame
+from sage_nav.geometry.groups import group_means, unit
 from sage_nav.grounding.classes import Classes
 from sage_nav.mapping.surface.sightlines import PointIndex
-from sage_nav.mapping.surface.surfels import group_means, unit
 from sage_nav.mapping.things.segments import NODE_AREA_M2, Segments
 from sage_nav.mapping.things.sheets import SHEET_AREA_M2, find_sheets
 from sage_nav.mapping.things.spans import extents_m, join_spans

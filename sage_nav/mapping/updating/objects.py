@@ -13,7 +13,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial import cKDTree
 
 from sage_nav.geometry import Array
-from sage_nav.mapping.surface.surfels import group_members
+from sage_nav.geometry.groups import group_members
 from sage_nav.mapping.updating.grids import in_empty_air
 from sage_nav.scene import Edit, SceneMap, SceneObject, new_ids, shape_of
 

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, transform_points
-from sage_nav.mapping.surface.surfels import unit, voxel_groups
+from sage_nav.geometry.groups import unit, voxel_groups
 from sage_nav.mapping.video.views import Views
 
 _VIEWS, _POINTS = 120, 30_000

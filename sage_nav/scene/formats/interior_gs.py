@@ -14,6 +14,7 @@ from scipy import ndimage
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, GridFrame
+from sage_nav.geometry.rectangles import least_rectangle
 from sage_nav.scene.floor_grid import FREE, OCCUPIED, UNSEEN, FloorGrid
 from sage_nav.scene.formats.labels import MAX_THINGS
 from sage_nav.scene.formats.nav2 import level_floor, read_grey_image
@@ -140,14 +141,8 @@ def read_interior_scene(folder: Path) -> InteriorScene:
 def _rectangle(points: Array) -> tuple[list[float], list[float], float]:
     """The middle, the long and the short side, and the yaw of the least one that holds points [N, 3]."""
     hull = shapely.MultiPoint(points[:, :2]).convex_hull.buffer(1e-5, cap_style="square", join_style="mitre")
-    corners = shapely.get_coordinates(shapely.oriented_envelope(hull))[:4]
-    along, across = sorted(np.diff(corners[:3], axis=0), key=lambda side: -np.linalg.norm(side))
-    yaw = round((math.atan2(along[1], along[0]) + math.pi / 2) % math.pi - math.pi / 2, 4)
-    return (
-        corners.mean(axis=0).round(4).tolist(),
-        np.linalg.norm([along, across], axis=1).round(4).tolist(),
-        yaw,
-    )
+    middle, sides_m, yaw = least_rectangle(hull)
+    return middle.round(4).tolist(), sides_m.round(4).tolist(), yaw
 
 
 def _boxed(label: str, corners: Array) -> SceneObject:

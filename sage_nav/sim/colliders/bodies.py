@@ -11,8 +11,8 @@ from scipy.spatial import ConvexHull
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, invert, transform_points
+from sage_nav.geometry.groups import group_members
 from sage_nav.geometry.hulls import solid_moments
-from sage_nav.mapping.surface.surfels import group_members
 from sage_nav.scene import Asset, SceneMap, SceneObject
 from sage_nav.scene.assets import DENSITY_KGPM3, map_from_object
 from sage_nav.scene.notes import same_name

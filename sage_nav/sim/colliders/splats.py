@@ -6,8 +6,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from sage_nav.geometry import Array
+from sage_nav.geometry.groups import group_means, renumber
 from sage_nav.mapping.layout.outlines import values_at
-from sage_nav.mapping.surface.surfels import group_means, renumber
 from sage_nav.scene import FloorGrid
 from sage_nav.sim.colliders.cache import cached_hulls
 from sage_nav.sim.colliders.points import inside_thing, inside_walls, voxel_keys

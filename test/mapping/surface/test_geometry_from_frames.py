@@ -9,13 +9,13 @@ from scipy.spatial.transform import Rotation
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Intrinsics, camera_pose, transform_points
+from sage_nav.geometry.groups import voxel_groups
 from sage_nav.mapping.layout.free_space import survey_floors
 from sage_nav.mapping.surface.depth import oriented_points
 from sage_nav.mapping.surface.discs import make_gaussians
 from sage_nav.mapping.surface.fusion import fuse, tolerance_m
 from sage_nav.mapping.surface.gravity import find_map_from_source
 from sage_nav.mapping.surface.ground import Ground
-from sage_nav.mapping.surface.surfels import voxel_groups
 from sage_nav.mapping.things.boxes import color_fields, shape_fields
 from sage_nav.mapping.things.segments import segment
 from sage_nav.robots import load_robot

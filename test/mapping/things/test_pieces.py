@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from sage_nav.geometry import Frame, Intrinsics, camera_pose
+from sage_nav.geometry.groups import unit
 from sage_nav.grounding.classes import Classes
 from sage_nav.language import vocabulary
-from sage_nav.mapping.surface.surfels import Surfels, unit
+from sage_nav.mapping.surface.surfels import Surfels
 from sage_nav.mapping.things.clustering import Rule, agglomerate, find_contacts
 from sage_nav.mapping.things.fragments import absorb_fragments
 from sage_nav.mapping.things.pieces import Pieces
@@ -111,3 +112,10 @@ def test_a_gap_is_bridged_within_one_chair_but_not_between_two(width_m, objects)
     backs = [((1, y, 0.4), (1, y + width_m, 0.9), WEST) for y in (0, width_m + 0.14)]
     pieces, contacts = pieces_of(backs, [look(chair=14), look(office_chair=14, chair=13)])
     assert len(set(agglomerate(pieces, contacts, Rule(0.4, 0.5, 0)))) == objects
+
+
+@pytest.mark.parametrize(("x", "is_leg"), [(1.02, True), (0.85, False)])
+def test_a_post_joins_the_seat_that_it_carries_whatever_it_looks_like(x, is_leg):
+    seat, post = ((1, 0, 0.45), (1.45, 0.45, 0.45), UP), ((x, 0.02, 0.06), (x, 0.08, 0.38), WEST)
+    pieces, contacts = pieces_of([seat, post], [look(chair=16), look(side_table=16)])
+    assert (len(set(absorb_fragments(pieces, contacts))) == 1) == is_leg

@@ -11,7 +11,7 @@ from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
 from sage_nav.geometry import Array
-from sage_nav.mapping.surface.surfels import components, group_means, voxel_groups
+from sage_nav.geometry.groups import components, group_means, voxel_groups
 from sage_nav.splats import Gaussians
 
 _NEIGHBOURS, _BATCH = 12, 100_000

@@ -11,8 +11,8 @@ from scipy.spatial.transform import Rotation
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array
+from sage_nav.geometry.groups import unit
 from sage_nav.mapping.sources.bare.facets import Sample, core_of, even_sample
-from sage_nav.mapping.surface.surfels import unit
 from sage_nav.splats import Gaussians
 from sage_nav.worlds.reading import HEIGHT_RANGE_M, WIDTH_RANGE_M, nearest_axis, world_from_up
 
