@@ -12,9 +12,9 @@ from sage_nav.language.query import Constraint, Step
 Reader = Callable[[list[str]], Itinerary]
 _BREAKS = (";", ",", "so", "because", "since")
 _OF_THE_ROBOT = {"you", "your", "yourself", "robot"}
-_RULES = {"must", "should", "may", "allowed", "forbidden", "limits", "bounds"}
+_RULES = {"must", "should", "may", "allowed", "forbidden", "limits", "bounds", "rather", "prefer"}
 # With one of these, a time or a condition may be that of the errand.
-_OF_THE_ERRAND = {"it", "that", "them", "time", "want", "need", "mean"}
+_OF_THE_ERRAND = {"it", "that", "them", "time", "want", "need", "mean", "departure"}
 _OPENERS = (
     "verb",
     "request",
@@ -54,9 +54,9 @@ def _misleads(clause: Cursor, is_sentence: bool, read: Reader, may_be_mapped: Ca
     clause.skip("filler", "and")
     if clause.sees("ambience"):
         return True
-    # "Tomorrow is bin day" sets no time.
-    is_dated = clause.meaning("constraint") == "time" and clause.word(clause.length("constraint")) == "is"
-    is_own = is_dated or (clause.word() in ("i", "we") and not clause.sees("correction"))
+    if _runs_into_an_order(clause):
+        return False
+    is_own = _names_a_day(clause) or (clause.word() in ("i", "we") and not clause.sees("correction"))
     if (clause.sees(*_OPENERS) and not is_own) or _OF_THE_ROBOT.intersection(clause.words):
         return False
     is_statement = is_own or any(clause.sees("finite", ahead=at) for at in range(1, len(clause.words)))
@@ -73,6 +73,22 @@ def _misleads(clause: Cursor, is_sentence: bool, read: Reader, may_be_mapped: Ca
     return bool(alone.steps or alone.constraints or (is_own and alone.setting.region))
 
 
+def _names_a_day(clause: Cursor) -> bool:
+    """ "Tomorrow is bin day" sets no time, while "tomorrow is fine" does."""
+    length = clause.length("constraint")
+    if clause.meaning("constraint") != "time" or clause.word(length) != "is":
+        return False
+    return clause.sees("determiner", ahead=length + 1) or clause.words[-2].endswith(("day", "night"))
+
+
+def _runs_into_an_order(clause: Cursor) -> bool:
+    """As in "the sofa is dirty but go to the bed"."""
+    return any(
+        clause.word(at) in ("and", "but", "then") and clause.meaning("verb", at + 1) in ("go", "turn")
+        for at in range(len(clause.words))
+    )
+
+
 def _binds(limit: Constraint, clause: Cursor) -> bool:
     """Whether a limit may be meant for the robot."""
     said = " ".join(clause.words[clause.at :])
@@ -81,9 +97,15 @@ def _binds(limit: Constraint, clause: Cursor) -> bool:
     if limit.type in ("time", "condition"):
         if clause.sees("desire") or any(clause.sees("wonders", ahead=at) for at in range(len(clause.words))):
             return False
-        is_impersonal = clause.sees("it_is") and not clause.sees(
-            "constraint", "function_word", "negation", ahead=2
+        if said.startswith("this is") or limit.text == "when":  # "I will say when"
+            return True
+        is_of_it = clause.sees("constraint", "function_word", "negation", ahead=2)
+        is_impersonal = clause.sees("it_is") and not (
+            is_of_it or clause.word(2) in ("due", "needed", "wanted")
         )
         return not is_impersonal and bool(_OF_THE_ERRAND.intersection(clause.words))
     names_a_place = limit.place is not None and (is_known(limit.place) or "the" in limit.text.split())
-    return names_a_place and limit.type != "prohibition" and not said.startswith("i can not")
+    if said.startswith("i can not"):  # whoever can not pass somewhere may be coming along
+        return names_a_place and limit.type == "avoid" and clause.meaning("verb", 3) == "go"
+    is_explicit = limit.place is not None and limit.text.startswith(("keep", "stay", "steer"))
+    return (names_a_place or is_explicit) and limit.type != "prohibition"
