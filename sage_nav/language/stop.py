@@ -11,6 +11,10 @@ _MOTION = (
     r"make (?:a|your)|do a|get (?:to|over|close)|reach|locate|visit|look for|seek|reverse|back up|retreat)\b"
 )
 _AMOUNT = r"(?:\d+(?:c?m)?|met(?:er|re)s?|centimet(?:er|re)s|feet|steps|paces|degrees)\b"
+# Beside one of these, an amount is no move to make first: "the stairs are two feet away, brake and stop".
+_WARNING = (
+    r"dont|not|no|never|too|is|its|theres|(?:are|youre)(?! facing| pointing)|my|(?:the|those|these) steps"
+)
 _PLACE = (
     r" (?:(?:right|just|over|somewhere|anywhere) )?(?:"
     r"(?:at|by|in|near|next|beside|when|once|if|after|before|outside|behind|\d+)\b|"
@@ -24,6 +28,7 @@ _THEN_TRAVEL = (
 # These mean stop wherever they stand.
 _ORDER = re.compile(
     r"\b(?:e?s+t+o+p+|stpo|sotp|halt|abort|freeze|whoa+|(?:dont|do not) move(?! (?:to|into|the|a|my|it)\b)|"
+    r"(?:quit|cease) (?:mov|driv|roll|turn|spinn|rotat|revers|follow)ing|"
     r"(?:stand|stay|hold|keep) still|stay (?:put|where you are)|(?:dont|do not) go any (?:further|farther))\b"
     rf"(?:{_AT_ONCE}|(?!{_PLACE}|{_THEN_TRAVEL}))"
 )
@@ -31,11 +36,12 @@ _NOT_MEANT = re.compile(
     r"(?:dont|not|never|cant|bus|door|next|non) $|"  # "don't stop", "bus stop"
     rf"(?<!dont )(?<!not )\b{_TRAVEL}(?!.* no $)|\bto the .* (?:and|then) $|"  # "go to the sofa and stop"
     rf"(?<!dont )(?<!not )\b{_MOTION} .+ (?:and|then)(?: come to a)? $|"  # "advance a metre, then stop"
-    rf"^(?!.*\b(?:dont|not|no|never|too)\b).*\b{_AMOUNT}.* (?:and|then)(?: come to a)? $"
+    rf"^(?!.*\b(?:{_WARNING})\b).*\b{_AMOUNT}.* (?:and|then)(?: come to a)? $"
 )
-# A tap that "won't stop dripping" is not the robot.
+# A tap that "won't stop dripping" is not the robot, but "it" and "you" may be.
 _OF_ANOTHER = re.compile(
-    r"\b(?:wont|will not|doesnt|didnt) stop (?!mov|go|driv|com|roll|turn|runn|spinn|follow)\w+ing\b"
+    r"\b(?:the|my|our) (?:(?!robot|bot\b|thing|wheel|motor)\w+ ){1,2}"
+    r"(?:wont|will not|doesnt|didnt) stop (?!mov|go|driv|com|roll|turn|runn|spinn|follow)\w+ing\b"
 )
 _SET_OFF = re.compile(r"\b(stop|halt) *[,.;!]")  # "Stop! By the stairs!" names no place to stop at
 _CRY = re.compile(r"[,.;!?] *stop *!")  # even after an order to go
