@@ -24,6 +24,8 @@ def read_constraint(cursor: Cursor, plan: Itinerary, *, is_reached: bool = False
     places: list[Description | None] = [None]
     if kind in ("avoid", "via"):
         places = read_places(cursor, plan) or places
+        if kind == "avoid" and places[0] is None and cursor.word().endswith("ing"):
+            _skip_clause(cursor)  # "avoid turning left"
         if kind == "via" and (places[0] is None or is_anywhere(places[0])):
             return True  # "look around" and "across the room" choose no route
     elif kind in ("condition", "prohibition"):

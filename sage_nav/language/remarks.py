@@ -115,7 +115,7 @@ def _is_an_outcry(cursor: Cursor) -> bool:
 
 
 def _is_talk_of_going(cursor: Cursor, plan: Itinerary) -> bool:
-    is_gerund = cursor.meaning("verb") == "go" and cursor.word().endswith("ing")
+    is_gerund = cursor.meaning("verb") in ("go", "turn") and cursor.word().endswith("ing")
     return is_gerund and not (plan.steps or plan.told_to_go or cursor.sees("urging", ahead=-1))
 
 

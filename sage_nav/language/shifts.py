@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from itertools import takewhile
 
 from sage_nav.language.grammar import Cursor
 from sage_nav.language.itinerary import Itinerary
 from sage_nav.language.motions import FACING, move, read_travel
-from sage_nav.language.nouns import continues_name, may_be_a_verb, name_length
+from sage_nav.language.nouns import may_be_a_verb, name_length
 from sage_nav.language.places import read_place
 from sage_nav.language.query import Constraint, Direction, Step
 
 _SLIGHT_TURN_DEG = 20.0
 _MAX_PART_WORDS = 12
+_MAX_SHIFT_WORDS = 40  # keeps the time linear on a long run of such words
+_WAYS = ("ward", "wards")  # "forward" is a way to go, while "ahead" may be a place
 # Of wordings that are as long, the first counts.
 _PARTS = ("in_place", "slightly", "part_turn", "direction", "about_turn", "shift", "filler", "shift_padding")
+_AFTER_AN_ANGLE = (*_PARTS, "and", "then", "order", "verb", "constraint", "relation")
 
 
 @dataclass
@@ -29,14 +33,20 @@ class _Said:
 
 
 def read_shift(cursor: Cursor, plan: Itinerary) -> bool:
-    start, is_first = cursor.at, cursor.sees("verb", "shift")
+    start = cursor.at
+    if cursor.sees("in_place") and cursor.word(cursor.length("in_place")) == ",":
+        cursor.at += cursor.length("in_place") + 1
+        cursor.skip("filler", "request")
+    is_first = cursor.sees("verb", "shift")
     opens = plan.nouns_are_goals and not cursor.sees("copula", "pronoun", ahead=-1)
     said = _read_parts(cursor, takes_any_verb=opens)
-    if not _is_an_order(said, cursor, is_first, opens):
+    words = cursor.words[start : cursor.at]
+    if not _is_an_order(said, cursor, is_first, opens) or _is_a_warning(said, words):
         return False
     follows_a_turn = bool(plan.steps) and plan.steps[-1].action == "turn"
     if (angle_rad := _angle_of(said, follows_a_turn)) is not None:
-        if cursor.meaning("relation") in ("near", "next_to", "in_front_of"):  # "turn left at the fridge"
+        is_placed = cursor.meaning("relation") in ("near", "next_to", "in_front_of")
+        if is_placed and cursor.meaning("constraint") not in ("time", "speed"):  # "turn left at the fridge"
             cursor.take("relation")
             if place := read_place(cursor):
                 plan.go(place)
@@ -44,14 +54,15 @@ def read_shift(cursor: Cursor, plan: Itinerary) -> bool:
         plan.steps.append(Step(action="turn", direction=side, angle_rad=angle_rad))
         if cursor.word() in FACING:
             read_travel(cursor, plan)
-    elif _is_a_move(said, cursor) and (
-        said.is_whole or said.distance_m is None or not _leads_somewhere(cursor)
-    ):
+    elif _is_a_move(said, cursor):
         usual: Direction = "backward" if said.verb == "reverse" else "forward"
         plan.steps.append(move(said.direction or usual, said.distance_m))
+        if "without" in words and said.direction in ("left", "right"):  # a base may have to turn for it
+            plan.constraints.append(Constraint(type="prohibition", text=cursor.text_since(start)))
     else:
         return False
-    if cursor.number() is not None or (cursor.word() == "a" and cursor.sees("ordinal", ahead=1)):
+    has_more = not cursor.sees("constraint") and cursor.number() is not None
+    if has_more or (cursor.word() == "a" and cursor.sees("ordinal", ahead=1)):
         # "A metre twenty" and "a seventh of a turn" are not understood, and a part of them would be wrong.
         plan.constraints.append(Constraint(type="position", text=cursor.text_since(start)))
     plan.told_to_go |= said.verb == "go"
@@ -68,6 +79,21 @@ def _is_an_order(said: _Said, cursor: Cursor, has_verb_first: bool, opens: bool)
     return is_plain or (
         said.verb in (None, "light", "turn") and (opens or has_verb_first) and cursor.sees("goal")
     )
+
+
+def _is_a_warning(said: _Said, words: list[str]) -> bool:
+    """As in "child two metres ahead" and "one step behind you", which say where something is."""
+    if said.distance_m is None or said.verb not in (None, "new"):
+        return False
+    if said.verb is None:
+        return "behind" in words
+    return not (Cursor(words).sees("direction", ahead=1) or any(word.endswith(_WAYS) for word in words))
+
+
+def _opens_with_a_new_verb(cursor: Cursor) -> bool:
+    """Unlike "later turn left", "skip turning left" and "imagine turning left"."""
+    is_known = cursor.sees("verb", "number", "amount", "constraint", "negation", *_PARTS)
+    return may_be_a_verb(cursor) and not is_known and not cursor.word(1).endswith("ing")
 
 
 def _angle_of(said: _Said, follows_a_turn: bool) -> float | None:
@@ -91,9 +117,14 @@ def _angle_of(said: _Said, follows_a_turn: bool) -> float | None:
 
 def _is_a_move(said: _Said, cursor: Cursor) -> bool:
     if said.distance_m is None:
-        return said.verb == "reverse" and (said.is_whole or cursor.word() == "from")
+        is_complete = said.is_whole or cursor.word() == "from" or cursor.sees("constraint")
+        return said.verb == "reverse" and (is_complete or cursor.meaning("verb") == "turn")
     has_a_way = said.verb in ("go", "reverse") or (said.verb != "turn" and said.direction is not None)
-    return has_a_way and (said.is_whole or not _leads_somewhere(cursor))
+    return has_a_way and (said.is_whole or _backs_away(said, cursor) or not _leads_somewhere(cursor))
+
+
+def _backs_away(said: _Said, cursor: Cursor) -> bool:
+    return said.verb == "reverse" and cursor.word() == "away"
 
 
 def _leads_somewhere(cursor: Cursor) -> bool:
@@ -104,14 +135,15 @@ def _leads_somewhere(cursor: Cursor) -> bool:
 
 def _read_parts(cursor: Cursor, takes_any_verb: bool) -> _Said:
     """The cursor ends after the last part that tells something, or at the end of the clause."""
-    said, end = _Said(), cursor.at
+    said, end, last = _Said(), cursor.at, cursor.at + _MAX_SHIFT_WORDS
     is_weak = cursor.length("shift") >= cursor.length("verb") or cursor.meaning("verb") == "turn"
     if cursor.meaning("verb") == "go" and not is_weak:
         said.verb = cursor.take("verb")
-    elif takes_any_verb and may_be_a_verb(cursor) and not cursor.sees("verb", "number", "amount", *_PARTS):
+    elif takes_any_verb and _opens_with_a_new_verb(cursor):
         said.verb, cursor.at = "new", cursor.at + 1
-    while cursor.word() != ";" and (kind := _read_part(cursor, said)):
-        end = end if kind in ("shift", "filler", "shift_padding") else cursor.at
+    while cursor.at < last and cursor.word() != ";" and (kind := _read_part(cursor, said)):
+        tells = kind not in ("shift", "filler", "shift_padding") or (kind, said.verb) == ("shift", "reverse")
+        end = cursor.at if tells else end
     said.is_whole = cursor.word() in (";", ",") or cursor.sees("and", "then", "order")
     cursor.at = cursor.at if said.is_whole else end
     return said
@@ -125,6 +157,9 @@ def _read_part(cursor: Cursor, said: _Said) -> str | None:
     if not has_amount and not cursor.sees("part_turn") and _read_amount(cursor, said):
         return "amount"
     kind = max(_PARTS, key=lambda part: cursor.length(part) - (part == "filler" and cursor.word(1) == ","))
+    if kind == "filler" and cursor.word() == "right" and _lacks_a_side(said, cursor):
+        said.direction, cursor.at = "right", cursor.at + cursor.length(kind)  # "turn right now"
+        return "direction"
     meaning, length = cursor.meaning(kind), cursor.length(kind)
     if (
         not length
@@ -139,7 +174,8 @@ def _read_part(cursor: Cursor, said: _Said) -> str | None:
             return None
         said.direction = meaning
     elif kind == "shift":
-        if said.verb == "go" and (has_amount or said.direction):
+        turns_next = said.verb == "reverse" and meaning == "turn"
+        if turns_next or (said.verb == "go" and (has_amount or said.direction)):
             return None
         said.verb = said.verb if said.verb in ("turn", "reverse") and meaning != "turn" else meaning
     elif meaning == "opposite" and said.verb == "go":
@@ -152,6 +188,21 @@ def _read_part(cursor: Cursor, said: _Said) -> str | None:
         said.angle_deg, said.verb = float(meaning), "turn"
     cursor.take(kind)
     return kind
+
+
+def _lacks_a_side(said: _Said, cursor: Cursor) -> bool:
+    """Whether a turn has none, before or after the filler at the cursor."""
+    is_told = (
+        said.direction
+        or said.usual_deg
+        or any(
+            cursor.sees("direction", "about_turn", ahead=ahead)
+            for ahead in takewhile(
+                lambda at: cursor.word(at) not in (";", "then", "and"), range(2, _MAX_PART_WORDS)
+            )
+        )
+    )
+    return said.verb == "turn" and not is_told
 
 
 def _runs_on(cursor: Cursor, said: _Said, has_amount: bool) -> bool:
@@ -170,18 +221,35 @@ def _runs_on(cursor: Cursor, said: _Said, has_amount: bool) -> bool:
 
 
 def _read_amount(cursor: Cursor, said: _Said) -> bool:
-    if (distance_m := cursor.quantity("metres")) is not None:
-        said.distance_m = distance_m
-    elif (angle_deg := cursor.quantity("degrees")) is not None:
-        said.angle_deg = angle_deg
-    elif said.verb in ("turn", "light"):  # "turn left 45", "do a 180"
-        start = cursor.at
-        said.angle_deg = cursor.number()
-        if said.angle_deg is not None and said.verb == "light":
-            is_a_turn = said.angle_deg in (90, 180, 360) and not continues_name(cursor, 0)
-            said.verb, said.angle_deg = ("turn", said.angle_deg) if is_a_turn else (said.verb, None)
-        cursor.at = start if said.angle_deg is None else cursor.at
-    return said.distance_m is not None or said.angle_deg is not None
+    start = cursor.at
+    distance_m = cursor.quantity("metres")
+    angle_deg = cursor.quantity("degrees") if distance_m is None else None
+    is_bare = cursor.at == start
+    angle_deg = _read_bare_angle(cursor, said) if is_bare else angle_deg
+    if (distance_m is None and angle_deg is None) or cursor.sees("rate"):
+        cursor.at = start
+        return False
+    said.distance_m, said.angle_deg = distance_m, angle_deg
+    said.verb = "turn" if is_bare else said.verb
+    return True
+
+
+def _read_bare_angle(cursor: Cursor, said: _Said) -> float | None:
+    """ "Turn left 45", "do a 180" and "left 90", but not "at 5", "3 times" or "for ten minutes"."""
+    before, number = cursor.word(-1), cursor.number()
+    counts_nothing = cursor.word() in (";", ",") or cursor.sees(*_AFTER_AN_ANGLE)
+    if (
+        number is None
+        or before == "at"
+        or cursor.word() == "more"
+        or not counts_nothing
+        or name_length(cursor)
+    ):
+        return None
+    if said.verb == "light":
+        return number if number in (90, 180, 360) and before in ("a", "another", "full", "complete") else None
+    is_terse = said.verb is None and said.direction in ("left", "right") and number in (45, 90, 180)
+    return number if said.verb == "turn" or is_terse else None
 
 
 def _is_roughly(cursor: Cursor, length: int) -> bool:

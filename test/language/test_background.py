@@ -61,6 +61,15 @@ def test_what_is_said_round_an_order_changes_nothing(text):
         "Move forward a metre twenty.",
         "I'm leaving at five. Go to the sofa then.",
         "Dinner is at eight. Go to the sofa at that time.",
+        "Go to the sofa. I would rather not use the hallway.",
+        "Go to the sofa. Tomorrow is fine.",
+        "Go to the sofa. I will say when.",
+        "Go to the sofa. This is only if the door is open.",
+        "Go to the sofa. It is due tomorrow.",
+        "Go to the sofa. We need to keep away from Bob.",
+        "Go to the sofa. I can not go through the kitchen.",
+        "The sofa is dirty but go to the bed tomorrow, then go to the desk.",
+        "Without moving forward, go to the door.",
     ],
 )
 def test_a_limit_on_the_errand_still_holds(text):

@@ -29,8 +29,8 @@ filler: >
   (help me out|lend me a hand|give me a hand|humor me|humour me|be an angel|be a (love|pal|star)) and | no matter what |
   [and] (let me know|tell me|call me|ping me|report back) (when|once|as soon as) you (are (done|there|finished)|arrive|get there) |
   [and] (hold [your] position|stay put|await [my|further] [next] (instructions|orders|command)) ; | (stop|drop) what you are doing and |
-  (leave|get out of) (here|where you are) and | come on , | go right ahead and | if it is all the same to you | without (dawdling|hurrying|rushing|turning) , |
-  without (moving forward|changing position|leaving the spot) , | [then|and] hold still ; | drop everything and | you see ,
+  (leave|get out of) (here|where you are) and | come on , | go right ahead and | if it is all the same to you | without dawdling , |
+  [then|and] hold still ; | drop everything and | you see ,
 request: >
   (can|could|would|will|may|might) (you|u|ya|we) [mind|be able to|possibly|like to|be so kind as to|be kind enough to] |
   do you (mind|think you (can|could)) | you (should|must|can|could|may|need to|have to|had better|ought to|are to|got to) |
@@ -291,9 +291,11 @@ part_turn:
   360: "[a|one] (full|complete|whole) (turn|circle|rotation|revolution)"
 in_place: >
   on the spot | in place | where you (are|stand) | on your [own] axis | (staying|standing) (still|put|where you are) | (stay|remain) in place and |
-  without (moving [forward|from the spot]|changing (position|direction|your heading)|turning [around|round]) [at all]
+  without (moving [forward|from the spot]|leaving the spot|changing (position|direction|your heading)|turning [around|round]) [at all]
 # Between a verb of motion and its distance.
 by_amount: "[on] (by|for|through) [about|around] | [for|by] a distance of"
+# After an amount, these make it a speed.
+rate: per | s | (a|each|every) second
 slightly: slightly | slight | a [little|tiny] bit | a little | a (touch|tad)
 home: >
   [back] home | [back] to [your] (home|base) [base|position] | [back] to (the start|the beginning|where you (started|began)) |
@@ -363,7 +365,9 @@ constraint:
     (at|by) (one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve) (am|pm|oclock|thirty|;) |
     every [#] (second|seconds|minute|minutes|hour|hours|day|morning|night) | not [just|right] (now|yet) |
     at that (time|hour) | by then | on (monday|tuesday|wednesday|thursday|friday|saturday|sunday)
-  speed: "[very] (slowly|slow|slower|quietly|silently) | at (half|low|walking) (speed|pace) | at # (m s|mph|kph|km h)"
+  speed: >
+    [very] (slowly|slow|slower|quietly|silently) | at (half|low|walking) (speed|pace) | at # (mph|kph|km h) |
+    at # (m|meter|meters|metre|metres|cm|degrees|deg|rad|radians) (s|(per|a) second)
   prohibition: without | off limits | out of bounds | forbidden | not allowed
 
 # --- Places
