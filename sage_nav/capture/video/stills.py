@@ -65,15 +65,13 @@ def unpack(streams: Sequence[Stream], marks: Sequence[Mark], folder: Path, progr
 def _stills_of(
     stream: Stream, number: int, marks: Sequence[Mark], folder: Path, progress: Progress
 ) -> Iterator[tuple[Still, Array]]:
-    pictures = _marked(pictures_of(stream, progress), marks)
+    pictures = _marked(map(_large_enough, pictures_of(stream, progress)), marks)
     if not 0 < len(stream.photos) <= _PHOTOS_KEPT_WHOLE:
         pictures = pick_sharp(pictures)
     first = list(itertools.islice(pictures, 6))
     wide = [picture.read(512) for picture in first if panoramas.has_panorama_shape(picture.size)]
     is_panoramic = not stream.is_posed and panoramas.are_panoramas(wide)
     for frame, picture in enumerate(itertools.chain(first, pictures)):
-        if min(picture.size) < _FEWEST_PX:
-            raise BadInput(f"{picture.name} has under {_FEWEST_PX} pixels on a side: give the original")
         is_cut = is_panoramic and panoramas.has_panorama_shape(picture.size)
         for face, rgb, lens, focal, corners in _faces(picture) if is_cut else [_whole(picture, stream)]:
             still = Still(
@@ -90,6 +88,12 @@ def _stills_of(
                 corners=corners,
             )
             yield still, rgb
+
+
+def _large_enough(picture: Picture) -> Picture:
+    if min(picture.size) < _FEWEST_PX:
+        raise BadInput(f"{picture.name} has under {_FEWEST_PX} pixels on a side: give the original")
+    return picture
 
 
 def _marked(pictures: Iterator[Picture], marks: Sequence[Mark]) -> Iterator[Picture]:

@@ -146,3 +146,9 @@ def test_real_panoramas_are_told_from_wide_photos(data_dir):
         picture = np.uint8(255 * np.clip(0.3 * light / np.median(light), 0, 1) ** (1 / 2.2))
         assert panoramas.are_panoramas([picture])
         assert not any(panoramas.are_panoramas([picture[200:360, x : x + 320]]) for x in range(0, 700, 100))
+
+
+def test_a_tiny_video_is_refused_before_anything_is_followed(tmp_path):
+    video = write_video(tmp_path / "a.mp4", [WALL[:28, k : k + 160] for k in range(3)])
+    with pytest.raises(BadInput, match="under 120 pixels"):
+        stills_of(video, tmp_path)
