@@ -19,6 +19,7 @@ from sage_nav.mapping.surface.depth import oriented_points
 
 _CELL_M, _BODY_M = 0.05, 0.27
 _LONGEST_STEP_M = 1.0  # past this, the way between two frames may have been any
+_HIGHEST_EYE_M = 2.5  # above this, the walk is upstairs, and says nothing of what stands below
 _ON_FLOOR_M, _LOWEST_TOP_M, _OVERHEAD_M = 0.03, 0.1, 0.2
 _LEVEL, _VIEWS_OF_A_TOP, _BESIDE_TOP_M = 0.9, 2, 0.25
 
@@ -38,7 +39,8 @@ class Trodden:
                 after.face,
                 after.frame,
             )
-            if follows and after.is_filmed and np.linalg.norm(ends[1] - ends[0]) < _LONGEST_STEP_M:
+            is_step = np.linalg.norm(ends[1] - ends[0]) < _LONGEST_STEP_M and ends[1][2] < _HIGHEST_EYE_M
+            if follows and after.is_filmed and is_step:
                 is_off[tuple(grid.cell_of(np.linspace(*ends, 25)[:, :2]).T)] = False
         for frame in frames:
             points, normals = oriented_points(frame)

@@ -5,7 +5,7 @@ import trimesh
 
 from sage_nav.capture.lens import Lens
 from sage_nav.capture.video.stills import Still
-from sage_nav.geometry import Intrinsics, camera_pose, transform_points
+from sage_nav.geometry import Frame, Intrinsics, camera_pose, transform_points
 from sage_nav.mapping.video.confirming import without_specks
 from sage_nav.mapping.video.trodden import Trodden
 from sage_nav.worlds import Instance, RayCaster, Surface, World
@@ -43,3 +43,11 @@ def test_a_speck_goes_and_a_thin_leg_stays():
     depth_m[50:54, 50:55] = depth_m[100:150, 200:202] = 2
     lost = np.argwhere(without_specks(depth_m) != depth_m)
     assert (len(lost), *lost.min(axis=0), *lost.max(axis=0)) == (20, 50, 50, 53, 54)
+
+
+def test_a_walk_upstairs_clears_nothing_below():
+    poses = np.array([camera_pose((0.3 * k, y, z), 0, 0) for y, z in ((5, 1.5), (0, 4.3)) for k in range(15)])
+    stills = [Still(str(k), Path(), 0, k, Lens(CAMERA), "known", is_filmed=True) for k in range(30)]
+    depth_m = np.full((180, 240), 2, np.float32)
+    wall = Frame(np.zeros((180, 240, 3), np.uint8), depth_m, CAMERA, camera_pose((0, 0, 1.5), 0, 0))
+    assert Trodden(stills, poses[:, :3, 3], [wall]).cleared(wall).all()
