@@ -96,6 +96,8 @@ def extract_from(map_name: str, request: ExtractRequest, settings: Settings) -> 
         "mass": round(asset.mass_kg, 4),
         "colliders": len(asset.hulls),
     }
+    if found.heirs:
+        fields["message"] += f" It now includes what was {', '.join(found.heirs)}."
     if footage:
         fields |= _write_masks(beside, found.outlines, footage.frames)
     if background:

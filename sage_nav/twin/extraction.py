@@ -80,8 +80,10 @@ def extract_object(
         outliner = Outliner(gaussians_of(scene), *footage, settings.device)
         spot, views, backings = _surveyed(outliner.corrected(spot, progress), settings.device)
         outlines = outliner.find(spot, progress)
-    scene, item, spot, heirs = _with_its_parts(scene, item, spot)
-    row, item = scene.objects.index(item), _grown(item, spot)
+    scene, whole, spot, heirs = _with_its_parts(scene, item, spot)
+    row = scene.objects.index(whole)
+    # A merge counts as a person's word for the label, and this one is not.
+    item = _grown(whole, spot).model_copy(update={"confidence": item.confidence})
     gaussians = _handed_over(gaussians_of(scene), spot, row)
     spot = replace(spot, discs=replace(spot.discs, object_ids=object_rows(gaussians)[spot.rows]))
 

@@ -78,7 +78,7 @@ def unseen_sides(mesh: Trimesh, spot: Spot, views: Sequence[Frame], row: int) ->
     for view in views:  # none may come in front of what the map shows
         rows, pixels, ahead_m = sight(index, view)
         bare[rows[(ahead_m > -_UNSEEN_M) & (view.depth_m[pixels] < MAX_RANGE_M)]] = False
-    kin = replace(spot.discs.take(np.flatnonzero(spot.own)[:1]), object_ids=np.array([row]))
+    kin = replace(spot.discs.take(np.flatnonzero(spot.own)[:1]), object_ids=np.array([row], np.int32))
     return discs_like(kin, points[bare], normals[bare], spot.colors_at(points[bare]))
 
 
