@@ -8,11 +8,12 @@ import numpy as np
 
 from sage_nav.capture import Capture
 from sage_nav.errors import BadInput
+from sage_nav.mapping.assemble import assemble_map
 from sage_nav.mapping.changes.aligning import labels_of
-from sage_nav.mapping.sources.labelling import add_labels
+from sage_nav.mapping.changes.carrying import carried_over
 from sage_nav.mapping.surface.sightlines import PointIndex
 from sage_nav.mapping.things.boxes import color_fields, shape_fields
-from sage_nav.scene import Labels, SceneMap, SceneObject, new_ids
+from sage_nav.scene import SceneMap, SceneObject, new_ids
 from sage_nav.semantics.masks import Segmenter
 from sage_nav.settings import Device
 from sage_nav.splats import make_renderer
@@ -52,7 +53,21 @@ def clicked_object(
 
 
 def with_object(scene: SceneMap, item: SceneObject) -> tuple[SceneMap, SceneObject]:
-    """The map with one more object, and that object with its new id, floor and region."""
+    """The map with one more object, and that object with its new id, floor and region.
+
+    Unlike a labels file, it never takes the place of a namesake beside it.
+    """
     [id_] = new_ids([item.label], labels_of(scene).ids())
-    labelled = add_labels(scene, Labels((item.model_copy(update={"id": id_}),)))
-    return labelled, next(each for each in labelled.objects if each.id == id_)
+    looks = scene.embeddings
+    new = assemble_map(
+        [*scene.objects, item.model_copy(update={"id": id_})],
+        scene.floors,
+        regions=scene.regions,
+        doors=scene.doors,
+        stairways=scene.stairways,
+        edits=scene.edits,
+        gaussians=scene.gaussians,
+        embeddings=looks and replace(looks, objects=np.pad(looks.objects, ((0, 1), (0, 0)))),
+        map_from_source=scene.map_from_source,
+    )
+    return carried_over(scene, new, {}), new.objects[-1]

@@ -29,7 +29,7 @@ from sage_nav.splats import make_renderer, sh_from_colors
 from sage_nav.splats.moving import joined_gaussians
 from sage_nav.twin.background import background_glb
 from sage_nav.twin.backings import find_backings
-from sage_nav.twin.clicking import clicked_object
+from sage_nav.twin.clicking import clicked_object, with_object
 from sage_nav.twin.extraction import Footage, extract_object
 from sage_nav.twin.generated import fitted, read_generated
 from sage_nav.twin.spot import Spot, discs_like, look_at
@@ -402,9 +402,19 @@ def test_a_part_that_the_masks_hold_is_merged_unless_a_person_named_it(scene, ca
     )
     is_lid = (old.object_ids == CRATE) & (old.means[:, 2] > 0.48)
     split = replace(old, object_ids=np.where(is_lid, np.int32(3), old.object_ids))
-    source = assemble_map([*scene.objects, lid], scene.floors, regions=scene.regions, gaussians=split)
+    guessed = [item.model_copy(update={"confidence": 0.4}) for item in scene.objects]
+    source = assemble_map([*guessed, lid], scene.floors, regions=scene.regions, gaussians=split)
     found = extract_object(
         source, source.objects[CRATE], Settings(), footage=Footage(read_capture(capture), RedSegmenter())
     )
     assert found.heirs == ({"tray_1": "crate_1"} if is_merged else {})
     assert ("tray_1" in {item.id for item in found.scene.objects}) != is_merged
+    assert found.scene.objects[CRATE].confidence == 0.4
+
+
+def test_a_new_object_leaves_the_map_its_assets_its_scale_and_its_namesakes(crate):
+    old = replace(crate.scene, scale_source="assumed")
+    beside = SceneObject(id="", label="tin", center=(1.88, 0.98, 0.6), size=(0.1, 0.1, 0.2))
+    new, item = with_object(old, beside)
+    assert (new.objects, item.id, item.region) == ((*old.objects, item), "tin_2", "room_1")
+    assert ([asset.object_id for asset in new.assets], new.scale_source) == (["crate_1"], "assumed")
