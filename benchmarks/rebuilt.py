@@ -50,7 +50,7 @@ def report(world, file):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--house", type=int, default=103)
+    parser.add_argument("--house", type=int, default=104)
     parser.add_argument("--kind", choices=HEIGHTS_M, default="phone")
     parser.add_argument("--folder", type=Path, default=FOLDER)
     parser.add_argument("--quick", action="store_true")

@@ -141,7 +141,7 @@ def _reconstruct(colmap: Any, database: Path, stills: Sequence[Still], matches: 
     return max(tried, key=lambda each: each[0])[1]
 
 
-def _grown(colmap: Any, database: Path, stills: Sequence[Still]) -> dict[int, Any]:
+def _grown(colmap: Any, database: Path, _: Sequence[Still]) -> dict[int, Any]:
     """By the incremental mapper. It is the more exact, but stops where a frame has no firm hold."""
     options = colmap.IncrementalPipelineOptions(
         random_seed=0,
@@ -149,7 +149,6 @@ def _grown(colmap: Any, database: Path, stills: Sequence[Still]) -> dict[int, An
         min_model_size=3,
         structure_less_registration_fallback=False,
         ba_refine_sensor_from_rig=False,
-        ba_refine_focal_length=any(still.focal != "known" for still in stills),
         ba_refine_extra_params=False,
         ba_local_max_refinements=1,
         ba_local_max_num_iterations=12,
@@ -158,6 +157,9 @@ def _grown(colmap: Any, database: Path, stills: Sequence[Still]) -> dict[int, An
         ba_global_frames_ratio=1.5,
         ba_global_points_ratio=1.5,
     )
+    with colmap.Database.open(database) as tables:
+        cameras = tables.read_all_cameras()
+    options.constant_cameras = {camera.camera_id for camera in cameras if camera.model_name == "PINHOLE"}
     options.mapper.init_min_tri_angle, options.mapper.abs_pose_max_error = 8, 6
     options.mapper.abs_pose_min_num_inliers = 20
     return colmap.incremental_mapping(database, database.parent, database.parent, options)

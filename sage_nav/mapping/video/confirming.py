@@ -17,9 +17,16 @@ _SPECK_SHARE, _SMOOTH_PER_MILLE = 0.0006, 15  # of a view; of the depth, from pi
 def confirmed_depth(views: Views, depths: Array, own: int) -> Array:
     """[H, W] averaged with the views that agree; 0 where few do, or where about as many see through it."""
     depth = np.asarray(depths[own])
-    agree, through, excess = votes = np.zeros((3, *depth.shape), np.float32)
-    matrix = views.camera.matrix()
-    for other in views.partners[own]:
+    agree, through, excess = votes_on(views, own, depth, depths, views.partners[own])
+    is_confirmed = (agree >= _FEWEST_WITNESSES) & (2 * through < agree)
+    return is_confirmed * depth * (1 + excess / (agree + 1))
+
+
+def votes_on(views: Views, own: int, depth: Array, depths: Array, others: list[int]) -> Array:
+    """[3, H, W] how many of the others agree with a view's depth, how many see through it, and the sum of
+    the shares by which those that agree find it deeper."""
+    votes, matrix = np.zeros((3, *depth.shape), np.float32), views.camera.matrix()
+    for other in others:
         motion = matrix @ views.other_from_own(other, own)[:3]
         _vote(
             depth,
@@ -28,8 +35,7 @@ def confirmed_depth(views: Views, depths: Array, own: int) -> Array:
             motion[:, 3].copy(),
             votes,
         )
-    is_confirmed = (agree >= _FEWEST_WITNESSES) & (2 * through < agree)
-    return is_confirmed * depth * (1 + excess / (agree + 1))
+    return votes
 
 
 def without_specks(depth_m: Array) -> Array:

@@ -27,6 +27,7 @@ from sage_nav.mapping.checkpoints import Checkpoints, checkpoints_of
 from sage_nav.mapping.progress import Progress
 from sage_nav.mapping.surface.depth import MAX_RANGE_M
 from sage_nav.mapping.video.confirming import confirmed_depth, without_specks
+from sage_nav.mapping.video.contesting import nearest_depth, uncontested_depth
 from sage_nav.mapping.video.levelling import find_level_from_world
 from sage_nav.mapping.video.planes import with_planes
 from sage_nav.mapping.video.scale import Scale, Yardstick
@@ -79,7 +80,9 @@ def reconstruct(
             with_planes(views.rgb(i), measured[i] * unit_m, views.camera, level_from_camera[i]) / unit_m
         ),
     )
-    final = depths.each("checking depth", lambda i: confirmed_depth(views, filled, i))
+    checked = depths.each("checking depth", lambda i: confirmed_depth(views, filled, i))
+    nearest = depths.each("finding edges", lambda i: nearest_depth(checked[i]))
+    final = depths.each("checking from all sides", lambda i: uncontested_depth(views, checked, nearest, i))
 
     def frame(i: int) -> Frame:
         return Frame(views.rgb(i), final[i] * np.float32(unit_m), views.camera, level_from_camera[i])

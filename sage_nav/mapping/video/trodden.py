@@ -17,7 +17,7 @@ from sage_nav.geometry import Array, Frame, GridFrame
 from sage_nav.mapping.layout.outlines import values_at
 from sage_nav.mapping.surface.depth import oriented_points
 
-_CELL_M, _BODY_M = 0.05, 0.27
+_CELL_M, _BODY_M = 0.05, 0.3
 _LONGEST_STEP_M = 1.0  # past this, the way between two frames may have been any
 _HIGHEST_EYE_M = 2.5  # above this, the walk is upstairs, and says nothing of what stands below
 _ON_FLOOR_M, _LOWEST_TOP_M, _OVERHEAD_M = 0.03, 0.1, 0.2

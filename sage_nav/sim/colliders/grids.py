@@ -18,6 +18,7 @@ from sage_nav.sim.obstacles import Obstacles
 _SLAB_M = 0.1
 _LEVEL_M = 0.06  # ground this near its floor's level is that floor; steps and ramps are structure
 _ON_FLOOR_M = 0.04
+_BUMP_M = 0.12  # up to this, what lies on floor that the grid saw to be clear is noise
 _WALL_HEIGHT_M = 2.5  # a grid does not say
 
 
@@ -64,7 +65,10 @@ def is_floor(points: Array, floors: Sequence[FloorGrid]) -> Array:
             - grid.level_z
             - values_at(rise_m * (abs(rise_m) <= _LEVEL_M), grid.frame, points[:, :2])
         )
-        found |= np.abs(above_m) <= _ON_FLOOR_M
+        is_clear = values_at(
+            (grid.clear_m > 2 * _BUMP_M) & (abs(rise_m) <= _LEVEL_M), grid.frame, points[:, :2]
+        )
+        found |= (above_m >= -_ON_FLOOR_M) & (above_m <= np.where(is_clear, _BUMP_M, _ON_FLOOR_M))
     return found
 
 
