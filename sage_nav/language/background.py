@@ -7,6 +7,7 @@ from collections.abc import Callable
 from sage_nav.language.descriptions import is_known
 from sage_nav.language.grammar import Cursor
 from sage_nav.language.itinerary import Itinerary
+from sage_nav.language.nouns import name_length
 from sage_nav.language.query import Constraint, Step
 
 Reader = Callable[[list[str]], Itinerary]
@@ -54,6 +55,8 @@ def _misleads(clause: Cursor, is_sentence: bool, read: Reader, may_be_mapped: Ca
     clause.skip("filler", "and")
     if clause.sees("ambience"):
         return True
+    if (clause.word() == "no" and name_length(clause, 1)) or " not before " in " ".join(clause.words):
+        return False
     if _runs_into_an_order(clause):
         return False
     is_own = _names_a_day(clause) or (clause.word() in ("i", "we") and not clause.sees("correction"))

@@ -14,7 +14,7 @@ from sage_nav.language.itinerary import Itinerary
 from sage_nav.language.limits import read_constraint, read_negation, sees_order
 from sage_nav.language.motions import read_bare_motion
 from sage_nav.language.needs import stated_need
-from sage_nav.language.nouns import read_noun_phrase
+from sage_nav.language.nouns import name_length, read_noun_phrase
 from sage_nav.language.orders import read_order
 from sage_nav.language.query import Description, Query, Step, check_instruction
 from sage_nav.language.remarks import read_bare_place, read_no_order, read_question, read_remark
@@ -62,6 +62,8 @@ class BuiltinParser:
         plan = self._plan(order := without_background(words, self._read, self._may_be_mapped))
         if order != words and not (plan.has_chore or any(step.action != "stop" for step in plan.steps)):
             plan = self._plan(words)  # it was no background, since nothing else is asked
+        if any(step.action == "move" for step in plan.steps) and _sounds_an_alarm(Cursor(words)):
+            plan.steps.clear()
         if plan.aside and plan.aside.name:
             plan.aside = plan.aside.model_copy(
                 update={"name": as_typed(plan.aside.name.replace("_", " "), text)}
@@ -107,6 +109,10 @@ def _read(words: list[str], plan: Itinerary) -> Itinerary:
     if not (plan.steps or plan.wish):
         plan.wish = stated_need(words)
     return plan
+
+
+def _sounds_an_alarm(said: Cursor) -> bool:
+    return any(said.sees("alarm", ahead=at) for at in range(len(said.words)))
 
 
 def _reads_as_a_name(label: list[str]) -> bool:
@@ -161,6 +167,8 @@ def _read_link(cursor: Cursor, plan: Itinerary) -> bool:
         return True
     kind = max(_LINKS, key=cursor.length)
     forbids = cursor.word() == "no" and cursor.word(1).endswith("ing")  # "no going upstairs"
+    if (cursor.word(-1), cursor.word()) == (";", "no") and (length := name_length(cursor, 1)) and plan.steps:
+        forbids |= cursor.word(1 + length) == ";"  # "... No carpets."
     if forbids or cursor.length(kind) < max(1, *map(cursor.length, _CLAUSE_OPENERS)):
         return False
     cursor.take(kind)

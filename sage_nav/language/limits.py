@@ -89,6 +89,7 @@ def read_negation(cursor: Cursor, plan: Itinerary) -> bool:
         cursor.sees("determiner", "pronoun") or name_length(cursor) > 0 or cursor.word() == "to"
     )
     as_goal = cursor.word() in ("to", "there") and not is_for_good if verb == "go" else is_a_noun
+    as_goal &= not (plan.steps and cursor.word(-2) == ";" and cursor.word(-1) == "no" and name_length(cursor))
     enters = cursor.take("goal") or cursor.take("constraint") or verb == "reach"
     places = [read_referent(cursor, plan.topic, 1)] if is_a_noun else read_places(cursor, plan)
     if not cursor.sees("verb") and not (is_a_noun and cursor.word() == "but"):

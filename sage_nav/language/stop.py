@@ -45,6 +45,7 @@ _OF_ANOTHER = re.compile(
 )
 _SET_OFF = re.compile(r"\b(stop|halt) *[,.;!]")  # "Stop! By the stairs!" names no place to stop at
 _CRY = re.compile(r"[,.;!?] *stop *!")  # even after an order to go
+_CALLED_OFF = re.compile(rf"(?:cancel|forget) (?:that|it) (?:im|i am|we are) (?!.*\b{_TRAVEL}).*")
 # These mean stop only when little else is said.
 _PLEA = re.compile(
     r"\b(?:wait|cancel|pause|hold on|hold|hang on|stay|enough|quit|cease|brake|never ?mind|forget|emergency|"
@@ -63,6 +64,6 @@ def is_stop(text: str) -> bool:
     words = " ".join(re.findall(r"[a-z\d]+", _SET_OFF.sub(r"\1 now ", _OF_ANOTHER.sub("", text)))) + " "
     if any(not _NOT_MEANT.search(words[: order.start()]) for order in _ORDER.finditer(words)):
         return True
-    if _CRY.search(text):
+    if _CRY.search(text) or _CALLED_OFF.fullmatch(words):
         return True
     return bool(_PLEA.search(words)) and not _PADDING.sub("", _PLEA.sub("", words)).strip()

@@ -166,3 +166,16 @@ def test_a_thing_to_be_put_away_that_the_map_lacks_is_in_hand():
 def test_a_thing_that_is_shifted_by_a_distance_is_not_the_robot():
     steps = PLAIN.parse("Shift the chair half a metre to the left.").steps
     assert all((step.action, step.object) == ("go", "chair") for step in steps)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Watch out, one step behind you", "Careful, one step back there", "mind the step on your right",
+     "Going forward, be more careful", "Cancel that, I am tired", "Go to the kitchen. No carpets.",
+     "Go to the kitchen ten minutes from now", "Go to the kitchen. Half speed.",
+     "Go to the kitchen. I don't want you in the hallway.", "Go to the kitchen. My wife says not before noon."],
+)  # fmt: skip
+def test_a_warning_or_a_late_limit_never_gives_a_free_drive(text):
+    query = PLAIN.parse(text)
+    is_still = all(step.action == "stop" for step in query.steps)
+    assert is_still or query.constraints

@@ -11,7 +11,7 @@ filler: >
   immediately | asap | pronto | stat | promptly | urgently | [real] quick | quickly | fast | hurry [up] | chop chop |
   on the double | carefully | safely | gently | directly | exactly | slightly | completely | roughly | approximately |
   more or less | (sort|kind) of | sorta | kinda | somewhere | all the way | a [little|tiny] bit | a little | again | too | also |
-  as well | for (me|us) | with (me|us) | over (there|here) | you know | i (think|guess|believe|suppose|reckon) |
+  going forward , | as well | for (me|us) | with (me|us) | over (there|here) | you know | i (think|guess|believe|suppose|reckon) |
   good (morning|afternoon|evening|night) | as (fast|quickly|soon) as (possible|you can) |
   if (possible|you can|you could|you would|you will|you please|you like|you want|you do not mind|you would not mind) |
   if you would be so kind | if (that is|it is) (ok|okay|alright|all right|possible) [with you] |
@@ -82,6 +82,8 @@ praise: >
   well done [on|for]
 instead: instead
 # Beside one of these, a bare place is what caused the outcry: "oh no, the kettle!"
+# Beside one of these, "one step behind you" says where a danger is.
+alarm: (watch|look) (out|it) | careful , | be careful , | caution | danger | beware | mind (the|your)
 exclamation: >
   oh (no|dear|my|god|gosh) | uh oh | oops | whoops | wow | whoa | ugh | argh | yikes | eek | yuck | ooh | aw | omg |
   (look|watch) out
@@ -350,7 +352,7 @@ constraint:
   avoid: >
     [while|by] (avoid|avoiding) [going|passing|driving] [to|through|into|near] | (steer|steering) clear of | [and] away from |
     (stay|staying|keep|keeping) [well] (out of|away from|clear of|off) | (watch out|look out) for |
-    anywhere (but|except) | except [for] | (mind the|beware of|bypass|bypassing) |
+    (i|we) do not want you (in|near|on) | anywhere (but|except) | except [for] | (mind the|beware of|bypass|bypassing) |
     without (entering|crossing|touching|using|(going|passing|driving|walking|getting|cutting) [through|into|in|near|by|past|close to|over|on|across])
   via: >
     via | through | thru | past | by way of | [by] (crossing|passing) [through|by] | (cross|pass|cut) [through|by] |
@@ -364,9 +366,10 @@ constraint:
     in a (bit ;|little bit ;|little while|moment|sec|tick) | tonight | later | this (afternoon|evening) | in the (morning|afternoon|evening) | next (week|time) | twice | # times |
     (at|by) (one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve) (am|pm|oclock|thirty|;) |
     every [#] (second|seconds|minute|minutes|hour|hours|day|morning|night) | not [just|right] (now|yet) |
-    at that (time|hour) | by then | on (monday|tuesday|wednesday|thursday|friday|saturday|sunday)
+    (#|a|an|one|two|three|five|ten|fifteen|twenty|thirty) (seconds|minute|minutes|hour|hours) from now |
+    not (before|until|till) | at that (time|hour) | by then | on (monday|tuesday|wednesday|thursday|friday|saturday|sunday)
   speed: >
-    [very] (slowly|slow|slower|quietly|silently) | at (half|low|walking) (speed|pace) | at # (mph|kph|km h) |
+    [very] (slowly|slow|slower|quietly|silently) | [at] (half|low|walking) (speed|pace) | at # (mph|kph|km h) |
     at # (m|meter|meters|metre|metres|cm|degrees|deg|rad|radians) (s|(per|a) second)
   prohibition: without | off limits | out of bounds | forbidden | not allowed
 
