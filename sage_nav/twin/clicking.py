@@ -8,6 +8,7 @@ import numpy as np
 
 from sage_nav.capture import Capture
 from sage_nav.errors import BadInput
+from sage_nav.geometry import Array
 from sage_nav.mapping.assemble import assemble_map
 from sage_nav.mapping.changes.aligning import labels_of
 from sage_nav.mapping.changes.carrying import carried_over
@@ -17,11 +18,13 @@ from sage_nav.scene import SceneMap, SceneObject, new_ids
 from sage_nav.semantics.masks import Segmenter
 from sage_nav.settings import Device
 from sage_nav.splats import make_renderer
-from sage_nav.twin.spot import gaussians_of, object_rows
+from sage_nav.twin.spot import gaussians_of, movable_rows, object_rows
 from sage_nav.twin.tsdf import SAME_DEPTH_M, sight
 
 _LABEL = "object"
+_OVER_M = 0.1
 _LARGEST_SHARE = 0.5  # of a frame
+_APART_SHARE = 0.25  # of a listed object: if SAM 2 sees no larger thing at the click, the map has joined two
 
 
 def clicked_object(
@@ -37,19 +40,36 @@ def clicked_object(
     frame, gaussians = frames[index], gaussians_of(scene)
     drawn = make_renderer(gaussians, device).render(frame.world_from_camera, lens, object_ids=True)
     assert drawn.object_ids is not None
-    if drawn.object_ids[row, column] >= 0:
-        return scene, scene.objects[drawn.object_ids[row, column]]
+    owner = int(drawn.object_ids[row, column])
+    if owner >= 0 and (scene.objects[owner].confidence is None or owner in movable_rows(scene)):
+        return scene, scene.objects[owner]
 
     proposals = segmenter.propose(segmenter.look(frame.rgb), np.array([[column, row]]))
-    mask = proposals.logits[proposals.scores.argmax()] > 0
+    masks, outline = proposals.logits > 0, drawn.object_ids == owner
+    if owner >= 0 and (masks & outline).sum(axis=(1, 2)).max() > _APART_SHARE * outline.sum():
+        return scene, scene.objects[owner]
+    mask = masks[proposals.scores.argmax()]
     rows, pixels, ahead_m = sight(PointIndex(gaussians.means), replace(frame, depth_m=drawn.depth_m))
-    rows = rows[mask[pixels] & (np.abs(ahead_m) < SAME_DEPTH_M) & (object_rows(gaussians)[rows] == -1)]
+    is_free = np.isin(object_rows(gaussians)[rows], (-1, owner))
+    rows = rows[mask[pixels] & (np.abs(ahead_m) < SAME_DEPTH_M) & is_free]
+    if owner >= 0 and not _stands_out(
+        gaussians.means[rows], gaussians.means[object_rows(gaussians) == owner]
+    ):
+        return scene, scene.objects[owner]
     if not len(rows) or mask.mean() > _LARGEST_SHARE:
         raise BadInput("the click is on no object: click on its middle, in a frame that shows it whole")
     looks = shape_fields(gaussians.means[rows].astype(float)) | color_fields(gaussians.base_colors[rows])
     scene, item = with_object(scene, SceneObject(id="", label=_LABEL, **looks))
     object_rows(gaussians)[rows] = scene.objects.index(item)
     return replace(scene, read_gaussians=lambda: gaussians), item
+
+
+def _stands_out(part: Array, whole: Array) -> bool:
+    """A carton on a counter has none of the whole above it, unlike the handle of a fridge."""
+    if not len(part):
+        return False
+    is_near = np.linalg.norm(whole[:, :2] - part[:, :2].mean(axis=0), axis=1) < _OVER_M
+    return bool((is_near & (whole[:, 2] > part[:, 2].max() + SAME_DEPTH_M)).sum() < 0.2 * len(part))
 
 
 def with_object(scene: SceneMap, item: SceneObject) -> tuple[SceneMap, SceneObject]:

@@ -173,7 +173,8 @@ def test_a_thing_that_is_shifted_by_a_distance_is_not_the_robot():
     ["Watch out, one step behind you", "Careful, one step back there", "mind the step on your right",
      "Going forward, be more careful", "Cancel that, I am tired", "Go to the kitchen. No carpets.",
      "Go to the kitchen ten minutes from now", "Go to the kitchen. Half speed.",
-     "Go to the kitchen. I don't want you in the hallway.", "Go to the kitchen. My wife says not before noon."],
+     "Go to the kitchen. I don't want you in the hallway.",
+     "Go to the kitchen. My wife says not before noon."],
 )  # fmt: skip
 def test_a_warning_or_a_late_limit_never_gives_a_free_drive(text):
     query = PLAIN.parse(text)

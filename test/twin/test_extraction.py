@@ -418,3 +418,11 @@ def test_a_new_object_leaves_the_map_its_assets_its_scale_and_its_namesakes(crat
     new, item = with_object(old, beside)
     assert (new.objects, item.id, item.region) == ((*old.objects, item), "tin_2", "room_1")
     assert ([asset.object_id for asset in new.assets], new.scale_source) == (["crate_1"], "assumed")
+
+
+def test_a_click_parts_a_small_thing_from_the_large_one_that_the_map_took_it_for(scene, capture):
+    old, rug = scene.gaussians, scene.objects[CRATE].model_copy(update={"label": "rug", "confidence": 0.9})
+    joined = replace(old, object_ids=np.where(old.object_ids == -1, np.int32(CRATE), old.object_ids))
+    source = replace(scene, objects=(rug, *scene.objects[1:]), read_gaussians=lambda: joined)
+    _, item = clicked_object(source, (1, 120, 90), read_capture(capture), RedSegmenter(), "cpu")
+    assert item.id == "object_1" and item.center == pytest.approx((0.6, 0.2, 0.25), abs=0.08)
