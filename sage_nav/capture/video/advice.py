@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from sage_nav.capture.images import read_image
-from sage_nav.capture.video.breaks import find_breaks
+from sage_nav.capture.video.breaks import find_breaks, on_lines
 from sage_nav.capture.video.decoding import fitted
 from sage_nav.capture.video.matching import Matches
 from sage_nav.capture.video.placing import Placement
@@ -18,7 +18,6 @@ from sage_nav.geometry import Array
 
 FEWEST_FRAMES = 5
 _SAMPLES, _SAMPLE_PX, _TILE_PX = 40, 480, 40
-_OFF_LINE_RAD = 0.01  # generous, for a tracker's poses
 _FLAT_PX = 2.0  # within which a homography explains a match
 _SHORTEST_WALK = 0.35  # of the usual depth; an arm that swings round moves less
 _LONGEST_STEP = 1.0  # between picked frames of a video, in their depths; 0.05 is usual
@@ -41,7 +40,7 @@ _APART = (
 )
 _BROKEN = (
     "a bare wall, or a pattern that repeats such as tiles or planks, may have filled the picture: "
-    "film again with furniture or door frames in every view, or use a panoramic camera"
+    "film again more slowly, with furniture or door frames in every view"
 )
 _WRONG_POSES = (
     "the poses do not fit the pictures: check that they are camera-to-world with optical axes (x right, "
@@ -70,7 +69,7 @@ def check_placement(stills: Sequence[Still], placement: Placement, matches: Matc
     seers, seen = placement.sightings.T
     ranges = np.linalg.norm(placement.points[seen] - eyes[seers], axis=1)
     if stills[0].world_from_camera is None:
-        for at in find_breaks(stills, placement.world_from_camera, placement.lenses):
+        for at in find_breaks(stills, matches, placement.world_from_camera, placement.lenses):
             raise BadInput(f"the camera's track breaks at {stills[at].name}; {_BROKEN}")
         _check_unbroken(stills, eyes, seers, ranges)
     usual_depth = np.nanmedian(ranges)
@@ -129,14 +128,5 @@ def _share_without_parallax(matches: Matches) -> float:
 
 def _share_on_lines(stills: Sequence[Still], placement: Placement, matches: Matches) -> float:
     """Of the matches, those whose two rays lie in one plane with the two cameras."""
-    poses, rays = placement.world_from_camera, []
-    for still, pose, pixels in zip(stills, poses, matches.pixels_by_still(), strict=True):
-        homogeneous = np.column_stack([pixels, np.ones(len(pixels))])
-        rays.append(homogeneous @ (pose[:3, :3] @ np.linalg.inv(still.lens.intrinsics.matrix())).T)
-    fits = [np.zeros(1, bool)]
-    for a, b, features in matches.by_pair():
-        normals = np.cross(poses[b, :3, 3] - poses[a, :3, 3], rays[a][features[:, 0]])
-        if np.isfinite(normals).all():
-            offsets = np.abs((normals * rays[b][features[:, 1]]).sum(axis=1))
-            fits.append(offsets <= _OFF_LINE_RAD * np.linalg.norm(normals, axis=1))
-    return float(np.concatenate(fits).mean())
+    fits = [each for _, _, each in on_lines(stills, matches, placement.world_from_camera)]
+    return float(np.concatenate([np.zeros(1, bool), *fits]).mean())

@@ -2,17 +2,43 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from sage_nav.capture.video.matching import Matches
+from sage_nav.capture.video.stills import Still
 from sage_nav.geometry import Array
 
+_BEST_PARTNERS = 2
 _FEWEST_AGREEING = 8
 _SLACK = 0.12  # of a point's range. What repeats more closely is twice in view, and so is never matched
 _DRIFT = 0.02  # of the way that was walked between the visits
 _NO_POINT = 2**64 - 1
+
+
+def trusted_pairs(stills: Sequence[Still], matches: Matches) -> Array:
+    """[P] those that give a walk its shape, against which the others are then judged.
+
+    Only where nothing was followed must a look-alike be taken at its word. A panorama sees so much that
+    something in it repeats, so beside its neighbours it has only those with which it is a best match.
+    """
+    trusted = ~matches.is_far | (matches.is_solid & ~matches.is_followed)
+    instants = [(still.stream, still.frame) for still in stills]
+    partners: defaultdict[tuple[int, int], Counter[tuple[int, int]]] = defaultdict(Counter)
+    doubtful = []
+    for row, (a, b) in enumerate(matches.pairs.tolist()):
+        one, other = instants[a], instants[b]
+        are_neighbours = one[0] == other[0] and abs(one[1] - other[1]) == 1
+        if not are_neighbours and (stills[a].face, stills[b].face) != (None, None):
+            partners[one][other] = partners[other][one] = partners[one][other] + matches.match_counts[row]
+            doubtful.append((row, one, other))
+    best = {instant: dict(counts.most_common(_BEST_PARTNERS)) for instant, counts in partners.items()}
+    for row, one, other in doubtful:
+        trusted[row] = matches.is_solid[row] and other in best[one] and one in best[other]
+    return trusted
 
 
 def close_loops(model: Any, matches: Matches, colmap: Any) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from sage_nav.capture.lens import Lens
 from sage_nav.capture.video.breaks import find_breaks
-from sage_nav.capture.video.loops import close_loops
+from sage_nav.capture.video.loops import close_loops, trusted_pairs
 from sage_nav.capture.video.matching import Matches
 from sage_nav.capture.video.panoramas import PANORAMA_FROM_FACE
 from sage_nav.capture.video.stills import Still
@@ -117,11 +117,8 @@ def _add_matches(colmap: Any, database: Path, matches: Matches, is_chosen: Array
 
 
 def _reconstruct(colmap: Any, database: Path, stills: Sequence[Still], matches: Matches) -> Placement:
-    """Followed corners give the shape of a walk, against which look-alikes are then judged.
-
-    Only where nothing was followed must a look-alike be taken at its word.
-    """
-    _add_matches(colmap, database, matches, ~matches.is_far | (matches.is_solid & ~matches.is_followed))
+    """By the first mapper that places nearly all with no break, or else by the better."""
+    _add_matches(colmap, database, matches, trusted_pairs(stills, matches))
     if any(still.focal == "guessed" for still in stills):
         colmap.calibrate_view_graph(database, colmap.ViewGraphCalibrationOptions(random_seed=0))
     tried = []
@@ -134,7 +131,7 @@ def _reconstruct(colmap: Any, database: Path, stills: Sequence[Still], matches: 
             close_loops(model, matches, colmap)
             _adjust(colmap, model, stills)
         found = _read_model(model, stills, _FEWEST_POINTS)
-        is_broken = bool(find_breaks(stills, found.world_from_camera, found.lenses))
+        is_broken = bool(find_breaks(stills, matches, found.world_from_camera, found.lenses))
         tried.append((len(found.placed) / len(stills) - is_broken, found))
         if tried[-1][0] >= _ENOUGH_PLACED:
             break

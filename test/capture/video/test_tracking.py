@@ -9,6 +9,7 @@ from scipy import ndimage
 
 from sage_nav.capture.lens import Lens
 from sage_nav.capture.video.breaks import find_breaks
+from sage_nav.capture.video.matching import Matches
 from sage_nav.capture.video.stills import Still
 from sage_nav.capture.video.tracking import Corners, Tracker
 from sage_nav.geometry import Intrinsics, camera_pose, invert, transform_points
@@ -54,6 +55,25 @@ def test_no_corner_slips_to_its_twin_on_a_striped_wall():
     assert len(starts) > 30
 
 
+def matches_of(pixels, pairs):
+    """Each still has the same features, in the same order."""
+    count, no = len(pixels[0]), np.zeros(len(pairs), bool)
+    features = np.tile(np.arange(count)[:, None], (len(pairs), 2))
+    counts = np.full(len(pixels), count), np.full(len(pairs), count)
+    return Matches(np.vstack(pixels), counts[0], np.reshape(pairs, (-1, 2)), features, counts[1], no, no, no)
+
+
+def test_a_panorama_that_a_look_alike_pulled_aside_is_a_break():
+    points = np.random.default_rng(0).uniform((2, -0.5, 0), (4, 1.3, 2), (80, 3))
+    poses = np.array([camera_pose((0, 0.3 * k, 1), 0, 0) for k in range(4)])
+    stills = [Still(str(k), Path(), 0, k, Lens(CAMERA), "known", face=0) for k in range(4)]
+    pixels = [CAMERA.project(transform_points(invert(pose), points)) for pose in poses]
+    matches, lenses = matches_of(pixels, [(0, 1), (1, 2), (2, 3)]), np.tile([*CAMERA[:4], 0], (4, 1))
+    assert find_breaks(stills, matches, poses, lenses) == []
+    poses[2:, 0, 3] += 0.4
+    assert find_breaks(stills, matches, poses, lenses) == [1]
+
+
 def test_a_jump_in_size_is_a_break():
     rng = np.random.default_rng(0)
     points = rng.uniform((2, -0.5, 0.5), (4, 1.3, 1.5), (80, 3))
@@ -63,7 +83,8 @@ def test_a_jump_in_size_is_a_break():
         pixels = CAMERA.project(transform_points(invert(pose), points)) + rng.normal(0, 0.2, (80, 2))
         corners = Corners(np.arange(80), (pixels + 0.5) / SIZE, np.zeros(80))
         stills.append(Still(str(frame), Path(), 0, frame, Lens(CAMERA), "known", corners=corners))
+    matches = matches_of([np.zeros((0, 2))] * 8, [])
     lenses = np.tile([*CAMERA[:4], 0], (8, 1))
-    assert find_breaks(stills, poses, lenses) == []
+    assert find_breaks(stills, matches, poses, lenses) == []
     poses[5:, 1, 3] = poses[4, 1, 3] + 2 * (poses[5:, 1, 3] - poses[4, 1, 3])
-    assert find_breaks(stills, poses, lenses) == [4]
+    assert find_breaks(stills, matches, poses, lenses) == [4]
