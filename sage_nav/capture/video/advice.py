@@ -84,7 +84,8 @@ def _check_unbroken(stills: Sequence[Still], eyes: Array, seers: Array, ranges: 
     depths[seeing] = ndimage.median(ranges, seers, seeing)
     steps = np.linalg.norm(np.diff(eyes, axis=0), axis=1) / np.minimum(depths[:-1], depths[1:])
     for before, still, step in zip(stills, stills[1:], steps, strict=False):
-        if still.is_filmed and still.stream == before.stream and step > _LONGEST_STEP:
+        is_close = still.is_filmed and still.face is None  # panoramas may lie metres apart
+        if is_close and still.stream == before.stream and step > _LONGEST_STEP:
             raise BadInput(f"the camera's track breaks at {still.name}; {_BROKEN}")
     near, far = np.nanpercentile(depths, (5, 95))
     if far > _WIDEST_DEPTHS * near:

@@ -43,7 +43,7 @@ class Still:
     face: int | None = None
     world_from_camera: Array | None = None  # where the source gives it
     marks: tuple[Mark, ...] = ()
-    is_filmed: bool = False  # and so taken close to the still before it
+    is_filmed: bool = False  # and so the camera was carried here from the still before
     corners: Corners = NO_CORNERS  # that were followed to here through the stream
 
 
@@ -84,7 +84,7 @@ def _stills_of(
                 face,
                 world_from_camera=picture.photo.world_from_camera if picture.photo else None,
                 marks=picture.marks,
-                is_filmed=not (stream.photos or is_cut),  # panoramas may lie metres apart
+                is_filmed=not stream.photos,
                 corners=corners,
             )
             yield still, rgb

@@ -34,11 +34,8 @@ class Trodden:
         self._ceiling_z = np.percentile(eyes[:, 2], 10) + _OVERHEAD_M
         is_off, sightings = np.ones(grid.shape, bool), np.zeros(grid.shape, int)
         for (before, after), ends in zip(itertools.pairwise(stills), itertools.pairwise(eyes), strict=True):
-            follows = (before.stream, before.face, before.frame + 1) == (
-                after.stream,
-                after.face,
-                after.frame,
-            )
+            follows = (before.stream, before.face) == (after.stream, after.face)
+            follows &= before.frame + 1 == after.frame
             is_step = np.linalg.norm(ends[1] - ends[0]) < _LONGEST_STEP_M and ends[1][2] < _HIGHEST_EYE_M
             if follows and after.is_filmed and is_step:
                 is_off[tuple(grid.cell_of(np.linspace(*ends, 25)[:, :2]).T)] = False
