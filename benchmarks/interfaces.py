@@ -1,4 +1,4 @@
-"""What a ROS client waits for: the launch, and each interface. It needs ROS and Nav2.
+"""What a ROS client waits for: the launch, and each interface. It needs `ros2 launch`; Nav2 is optional.
 
     python -m benchmarks.interfaces [--sites home 2000 20000] [--keep FOLDER] [--beside-a-base]
 
