@@ -9,12 +9,12 @@ import numpy as np
 from sage_nav.capture import Capture
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array
-from sage_nav.mapping.assemble import assemble_map
 from sage_nav.mapping.changes.aligning import labels_of
 from sage_nav.mapping.changes.carrying import carried_over
+from sage_nav.mapping.sources.labelling import add_labels
 from sage_nav.mapping.surface.sightlines import PointIndex
 from sage_nav.mapping.things.boxes import color_fields, shape_fields
-from sage_nav.scene import SceneMap, SceneObject, new_ids
+from sage_nav.scene import Labels, SceneMap, SceneObject, new_ids
 from sage_nav.semantics.masks import Segmenter
 from sage_nav.settings import Device
 from sage_nav.splats import make_renderer
@@ -78,16 +78,5 @@ def with_object(scene: SceneMap, item: SceneObject) -> tuple[SceneMap, SceneObje
     Unlike a labels file, it never takes the place of a namesake beside it.
     """
     [id_] = new_ids([item.label], labels_of(scene).ids())
-    looks = scene.embeddings
-    new = assemble_map(
-        [*scene.objects, item.model_copy(update={"id": id_})],
-        scene.floors,
-        regions=scene.regions,
-        doors=scene.doors,
-        stairways=scene.stairways,
-        edits=scene.edits,
-        gaussians=scene.gaussians,
-        embeddings=looks and replace(looks, objects=np.pad(looks.objects, ((0, 1), (0, 0)))),
-        map_from_source=scene.map_from_source,
-    )
+    new = add_labels(scene, Labels((item.model_copy(update={"id": id_}),)), replacing=False)
     return carried_over(scene, new, {}), new.objects[-1]

@@ -17,15 +17,15 @@ from sage_nav.scene import Labels, Region, SceneMap, SceneObject, new_ids, shape
 _SAME_PLACE_M = 0.3
 
 
-def add_labels(scene: SceneMap, labels: Labels) -> SceneMap:
+def add_labels(scene: SceneMap, labels: Labels, *, replacing: bool = True) -> SceneMap:
     """The map with these things too. Its own objects keep their rows, which embeddings and Gaussians name.
 
-    An object takes the place of one at the same spot with its id or its label. A region takes the place
-    of those that it mostly covers. Where other ids clash, the given thing keeps its own.
+    With `replacing`, an object takes the place of one at the same spot with its id or its label. A region
+    takes the place of those that it mostly covers. Where other ids clash, the given thing keeps its own.
     """
     objects, regions = on_their_floors(labels.objects, scene.floors), labels.regions
     kept_regions = list(_not_covered(scene.regions, regions))
-    replaced = _same_objects(scene.objects, objects)
+    replaced = _same_objects(scene.objects, objects) if replacing else {}
     kept_objects = [item for row, item in enumerate(scene.objects) if row not in replaced]
     ids = _unclashed_ids([*kept_objects, *kept_regions], [*objects, *regions])
     own_objects = [

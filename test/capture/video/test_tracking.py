@@ -9,6 +9,7 @@ from scipy import ndimage
 
 from sage_nav.capture.lens import Lens
 from sage_nav.capture.video.breaks import find_breaks
+from sage_nav.capture.video.loops import trusted_pairs
 from sage_nav.capture.video.matching import Matches
 from sage_nav.capture.video.stills import Still
 from sage_nav.capture.video.tracking import Corners, Tracker
@@ -88,3 +89,10 @@ def test_a_jump_in_size_is_a_break():
     assert find_breaks(stills, matches, poses, lenses) == []
     poses[5:, 1, 3] = poses[4, 1, 3] + 2 * (poses[5:, 1, 3] - poses[4, 1, 3])
     assert find_breaks(stills, matches, poses, lenses) == [4]
+
+
+def test_a_panorama_trusts_its_neighbour_and_its_two_best_partners():
+    stills = [Still(str(k), Path(), 0, k, Lens(CAMERA), "known", face=0) for k in range(7)]
+    matches = matches_of([np.zeros((0, 2))] * 7, [(0, 1), (0, 2), (0, 4), (0, 6)])
+    matches = matches._replace(match_counts=np.array([20, 90, 30, 80]), is_solid=np.ones(4, bool))
+    assert trusted_pairs(stills, matches).tolist() == [True, True, False, True]
