@@ -11,6 +11,7 @@ from sage_nav.navigator.legs import Spot
 from sage_nav.planning import Building
 from sage_nav.robots import load_robot
 from sage_nav.scene import Notebook
+from sage_nav.scene.notes import KeepOut
 from sage_nav.settings import Settings
 
 
@@ -172,6 +173,39 @@ def test_a_robot_that_finds_itself_in_a_keep_out_stops(outside, ring, tmp_path):
     assert navigator.instruct("go to the fridge", 0.0).may_move
     outside.at = Pose2D(4.05, 1.5)
     assert (navigator.step(0.1).code, navigator.status.may_move) == (Code.KEEP_OUT, False)
+
+
+@pytest.fixture
+def under_way(outside, ring, tmp_path):
+    """From the bedroom, straight through the door at (4, 1.5), and 1.5 m on its way."""
+    notebook, outside.at = Notebook.of(tmp_path, ring), Pose2D(7, 1.5, math.pi)
+    navigator = Navigator(Guide(ring, outside.robot, Settings()), outside, outside, notebook=notebook)
+    navigator.instruct("go to the fridge", 0.0)
+    for step, row in enumerate(outside.path[outside.path[:, 0] >= 5.5]):
+        outside.at = Pose2D(*row)
+        assert navigator.step(step / 100).may_move
+    return navigator, notebook
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "stops"),
+    [(3.7, 1.2, True), (6.5, 1.2, False), (2, 5, False)],
+    ids=["ahead", "behind", "aside"],
+)
+def test_a_keep_out_that_is_added_on_the_way_holds_at_once(under_way, outside, x, y, stops):
+    navigator, notebook = under_way
+    wet = KeepOut(name="wet", polygon=[(x, y), (x + 0.6, y), (x + 0.6, y + 0.6), (x, y + 0.6)])
+    notebook.update(lambda notes: notes.with_keep_outs([wet]))
+    assert navigator.step(1.0).code is (Code.KEEP_OUT if stops else Code.OK)
+    assert (outside.path is None) == stops
+    assert navigator.keep_outs.bounds == (x, y, x + 0.6, y + 0.6)
+
+
+def test_notes_that_become_unreadable_on_the_way_stop_the_robot(under_way, outside):
+    navigator, notebook = under_way
+    notebook.path.write_text("{")
+    assert (navigator.step(1.0).code, outside.path) == (Code.BAD_INPUT, None)
+    assert "notes.json" in navigator.status.message
 
 
 def test_a_hold_ends_the_errand_and_refuses_new_ones(navigator, outside):

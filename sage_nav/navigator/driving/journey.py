@@ -12,6 +12,7 @@ from sage_nav.geometry import Array, Pose2D, path_length
 from sage_nav.navigator.answer import Answer
 from sage_nav.navigator.driving.lookout import Lookout, Presence
 from sage_nav.navigator.driving.mind import Mind
+from sage_nav.navigator.driving.new_keep_outs import NewKeepOuts
 from sage_nav.navigator.driving.senses import Senses
 from sage_nav.navigator.driving.thought import Submit, Thought
 from sage_nav.navigator.driving.watch import Event, Watch
@@ -50,6 +51,7 @@ class Journey:
     ) -> None:
         self._mind, self._senses, self._follower = mind, senses, follower
         self._submit, self._lookout, self._began_s = submit, lookout, now_s
+        self._new_keep_outs = NewKeepOuts(mind, submit, now_s)
         self._replans = self._recoveries = 0
         self.target: Thing | None = None
         self._legs: tuple[Leg, ...] = plan.legs
@@ -81,14 +83,14 @@ class Journey:
         if isinstance(leg.aim, Pause):
             return self._go_on() if abs(now_s - self._entered_s) >= leg.aim.duration_s else None
         self._watch = Watch(leg.path, leg.name, self._mind.guide.robot, pose, now_s)
-        fault = self._watch.check(pose, FollowState.FOLLOWING, self._senses.obstacles, now_s)
+        fault = self._check(pose, FollowState.FOLLOWING, now_s)
         if isinstance(fault, Hold):  # the robot may have been moved since the plan began
             return fault
         self._follower.follow(leg.path, now_s)
         return self._drive
 
     def _drive(self, pose: Pose2D, now_s: float) -> _Next:
-        event = self._watch.check(pose, self._follower.poll(now_s), self._senses.obstacles, now_s)
+        event = self._check(pose, self._follower.poll(now_s), now_s)
         self.distance_left_m = self._watch.progress.left_m + self._later_m
         if not isinstance(event, Event):
             return event
@@ -155,6 +157,10 @@ class Journey:
         message = f"{capital(self._legs[0].name)} is gone. {outcome.message}"
         self._replans = self._recoveries = 0
         return self._take(outcome.legs, message) if outcome.legs else Hold(outcome.status, message)
+
+    def _check(self, pose: Pose2D, following: FollowState, now_s: float) -> Event | Hold | None:
+        event = self._watch.check(pose, following, self._senses.obstacles, now_s)
+        return self._new_keep_outs.check(self._watch.progress, now_s) or event
 
     def _go_on(self, remark: str = "") -> _Phase | Hold:
         leg, self._legs = self._legs[0], self._legs[1:]

@@ -22,15 +22,25 @@ class Mind:
     def __init__(self, guide: Guide, notebook: Notebook | None, simulated: bool) -> None:
         self.guide, self._notebook, self._simulated = guide, notebook, simulated
         self._gone: frozenset[str] = frozenset()
+        self.has_notebook = notebook is not None
+        self._read_stamp: object = None
 
     def hear(self, text: str, pose: Pose2D | None, best: bool, context: Context) -> Answer:
-        if self._notebook:  # a keep-out that `sage-nav edit` has added holds from the next instruction on
+        if self._notebook:
             self.guide = self.guide.with_notes(self._notebook.read())
         answer = self._plan(text, pose, best, replace(context, gone=self._gone))
         if answer.lesson and self._notebook:
             self.guide = self.guide.with_notes(self._notebook.update(answer.lesson.change))
             return replace(answer, message=answer.lesson.confirmation)
         return answer
+
+    def read_keep_outs(self) -> bool:
+        """Whether the notes were written since the last call. Names wait: they are slow to learn."""
+        if self._notebook is None or (stamp := self._notebook.stamp()) == self._read_stamp:
+            return False
+        self.guide = self.guide.with_notes(self.guide.notes.but(keep_outs=self._notebook.read().keep_outs))
+        self._read_stamp = stamp
+        return True
 
     def _plan(self, text: str, pose: Pose2D | None, best: bool, context: Context) -> Answer:
         """Round the obstacles that were sensed. If they leave no way, they may be gone by now: go and see."""

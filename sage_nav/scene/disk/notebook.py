@@ -34,6 +34,14 @@ class Notebook:
         with validating(path):
             return (read_model(Notes, path) if os.path.lexists(path) else Notes()).for_map(self.scene)
 
+    def stamp(self) -> object:
+        """Quick, and different after each write."""
+        try:
+            status = locate(self.path.parent, self.path.name).stat()
+        except OSError as error:
+            return error.errno
+        return status.st_ino, status.st_size, status.st_ctime_ns
+
     def update(self, change: Callable[[Notes], Notes]) -> Notes:
         """All or nothing, and on top of whatever another process has written."""
         draft = self.path.with_name(f".{NOTES}.new")
