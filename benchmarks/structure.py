@@ -108,7 +108,7 @@ def grid_counts(site, scene):
         floors=site.storeys, floors_found=len(scene.floors), stairways_found=len(scene.stairways)
     )
     world_from_map = np.linalg.inv(scene.map_from_source)
-    on_plan = Pose2D(*world_from_map[:2, 3], np.arctan2(world_from_map[1, 0], world_from_map[0, 0]))
+    on_plan = Pose2D.from_matrix(world_from_map)
     for floor, grid in enumerate(scene.floors[: site.storeys]):
         free, blocked, true = free_masks(site, grid, floor, on_plan)
         masks = {

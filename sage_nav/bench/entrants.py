@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -63,7 +62,7 @@ class Entrant:
         guide, eyes = _stack(self, arena)
         own_from_map = guide.scene.map_from_source @ np.linalg.inv(arena.map.map_from_source)
         placed = own_from_map @ Pose2D(*episode.start).matrix()
-        start = Pose2D(float(placed[0, 3]), float(placed[1, 3]), math.atan2(placed[1, 0], placed[0, 0]))
+        start = Pose2D.from_matrix(placed)
         return Sage(guide, start, arena.env.simulator.scan, eyes)
 
 

@@ -22,6 +22,11 @@ class Pose2D(NamedTuple):
     y: float
     yaw: float = 0.0
 
+    @classmethod
+    def from_matrix(cls, a_from_b: Array) -> Pose2D:
+        """A transform [4, 4] as seen from above."""
+        return cls(float(a_from_b[0, 3]), float(a_from_b[1, 3]), math.atan2(a_from_b[1, 0], a_from_b[0, 0]))
+
     def compose(self, other: Pose2D) -> Pose2D:
         """`a_from_b.compose(b_from_c)` is `a_from_c`."""
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)

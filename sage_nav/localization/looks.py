@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from sage_nav.geometry import Array, Pose2D, View, invert
+from sage_nav.geometry import Pose2D, View, invert
 from sage_nav.localization.belief import Belief, Reading, firm_part
 from sage_nav.localization.fixes import Fix, Guess, Lost
 from sage_nav.localization.trust import Trust, Verdict
@@ -52,7 +52,7 @@ class Look(NamedTuple):
 
     def _found(self, fix: Fix) -> LookResult:
         map_from_base = fix.map_from_camera @ invert(self.view.base_from_camera)
-        pose = _flatten(map_from_base)
+        pose = Pose2D.from_matrix(map_from_base)
         lift_m = map_from_base[2, 3] - self._floor_z(pose)
         is_upright = map_from_base[2, 2] > math.cos(_MOST_TILT_RAD)
         if abs(lift_m) > _MOST_LIFT_M or not is_upright:
@@ -66,7 +66,7 @@ class Look(NamedTuple):
         return LookResult(self, Verdict.CONFIRMS if confirms else Verdict.AGREES, Reading(pose, information))
 
     def _missed(self, lost: Lost) -> LookResult:
-        twins = tuple(_flatten(pose @ invert(self.view.base_from_camera)) for pose in lost.twins)
+        twins = tuple(Pose2D.from_matrix(pose @ invert(self.view.base_from_camera)) for pose in lost.twins)
         return LookResult(
             self, Verdict.CONTRADICTS if lost.contradicts else Verdict.UNSURE, None, lost.reason, twins
         )
@@ -75,8 +75,3 @@ class Look(NamedTuple):
         cell = self.grid.frame.cell_of(pose[:2])
         floor_z = self.grid.floor_z[tuple(cell)] if self.grid.frame.contains(cell) else math.nan
         return self.grid.level_z if math.isnan(floor_z) else float(floor_z)
-
-
-def _flatten(map_from_base: Array) -> Pose2D:
-    x, y = map_from_base[:2, 3].tolist()
-    return Pose2D(x, y, math.atan2(map_from_base[1, 0], map_from_base[0, 0]))

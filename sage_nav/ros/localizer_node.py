@@ -96,7 +96,7 @@ class LocalizerNode(SageNode):
         frames = self._robot.odom_frame, self._robot.base_frame
         stamp_s = self._transforms.newest_s(*frames)
         if stamp_s is not None and (odom_from_base := self._transforms.at(*frames, stamp_s)) is not None:
-            self._tracker.update(messages.flatten(odom_from_base), None, stamp_s)
+            self._tracker.update(Pose2D.from_matrix(odom_from_base), None, stamp_s)
 
     def _publish(self, pose: Pose2D, now_s: float) -> None:
         header = messages.header(MAP_FRAME, now_s + _LEAD_S)

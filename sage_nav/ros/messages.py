@@ -59,13 +59,8 @@ def matrix(position: Point | Vector3, rotation: Quaternion) -> Array:
     return a_from_b
 
 
-def flatten(a_from_b: Array) -> Pose2D:
-    """A transform [4, 4] as seen from above."""
-    return Pose2D(float(a_from_b[0, 3]), float(a_from_b[1, 3]), math.atan2(a_from_b[1, 0], a_from_b[0, 0]))
-
-
 def read_pose(message: Pose) -> Pose2D:
-    return flatten(matrix(message.position, message.orientation))
+    return Pose2D.from_matrix(matrix(message.position, message.orientation))
 
 
 def read_transform(message: TransformStamped) -> Array:

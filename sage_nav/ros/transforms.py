@@ -124,7 +124,7 @@ class TfPoses:
         odom_from_base = self._transforms.latest(odom, base, now_s, self._timeout_s)
         if map_from_odom is None or odom_from_base is None:
             return None
-        return messages.flatten(map_from_odom @ odom_from_base)
+        return Pose2D.from_matrix(map_from_odom @ odom_from_base)
 
 
 def _compose(chain: _Chain, pick: Callable[[_Link], TransformStamped]) -> Array | None:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from sage_nav.geometry import Array, transform_points, wrap_angle
+from sage_nav.geometry import Array, Pose2D, transform_points, wrap_angle
 from sage_nav.scene.passages import Door, Stairway
 from sage_nav.scene.things import Point2, Region, SceneObject
 
@@ -30,7 +29,7 @@ class Labels(NamedTuple):
 
 def moved(thing: _Thing, new_from_old: Array) -> _Thing:
     """`new_from_old` [4, 4] may scale, shift and turn about z."""
-    scale, turn_rad = float(new_from_old[2, 2]), math.atan2(new_from_old[1, 0], new_from_old[0, 0])
+    scale, turn_rad = float(new_from_old[2, 2]), Pose2D.from_matrix(new_from_old).yaw
 
     def on_plan(*points: Point2) -> tuple[Point2, ...]:
         xy = np.reshape(points, (-1, 2)) @ new_from_old[:2, :2].T + new_from_old[:2, 3]

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 
-from sage_nav.geometry import Array, transform_points
+from sage_nav.geometry import Array, Pose2D, transform_points
 from sage_nav.scene.things import SceneObject, shape_of
 
 _REACH_M = 0.5  # the surface beside a thing takes on its look
@@ -30,7 +29,7 @@ class Glimpses(NamedTuple):
 
     def moved(self, new_from_old: Array) -> Glimpses:
         """`new_from_old` [4, 4] shifts, and turns about z."""
-        turn_rad = math.atan2(new_from_old[1, 0], new_from_old[0, 0])
+        turn_rad = Pose2D.from_matrix(new_from_old).yaw
         return self._replace(centers=transform_points(new_from_old, self.centers), yaws=self.yaws + turn_rad)
 
     def away_from(self, objects: Iterable[SceneObject]) -> Glimpses:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -15,7 +14,7 @@ import shapely
 from pydantic import Field, field_validator
 from shapely.geometry.base import BaseGeometry
 
-from sage_nav.geometry import Array, transform_points
+from sage_nav.geometry import Array, Pose2D, transform_points
 from sage_nav.scene.scene_map import SceneMap
 from sage_nav.scene.things import Point2, Region, SceneObject, new_ids, shape_of, with_zones
 from sage_nav.userfiles import StrictModel
@@ -222,7 +221,7 @@ def _moved(notes: Notes, new_from_old: Array) -> Notes:
     def moved(*points: Point2) -> list[list[float]]:
         return transform_points(new_from_old, np.pad(points, ((0, 0), (0, 1))))[:, :2].tolist()
 
-    turn_rad, home = math.atan2(new_from_old[1, 0], new_from_old[0, 0]), notes.home
+    turn_rad, home = Pose2D.from_matrix(new_from_old).yaw, notes.home
     return notes.but(
         names=[dict(note) | {"point": moved(note.point)[0]} for note in notes.names],
         keep_outs=[dict(note) | {"polygon": moved(*note.polygon)} for note in notes.keep_outs],

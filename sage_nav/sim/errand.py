@@ -92,17 +92,13 @@ def run_errand(
     seed: int = 0,
 ) -> Drive:
     """Drive from `start`, in the map frame. `world` is the map's source; without it the map is the world."""
-    return drive(guide, simulator_for(guide, start, world, seed), text, best=best)
+    source = guide.scene if world is None else in_map_frame(world, guide.scene)
+    return drive(guide, Simulator(source, guide.robot, start, seed), text, best=best)
 
 
 def drive(guide: Guide, simulator: Simulator, text: str, *, best: bool = False) -> Drive:
     """As `run_errand`, in a simulator in the map frame that can be `reset` and used again."""
     return SimulatedRobot(guide, simulator).say(text, best=best)
-
-
-def simulator_for(guide: Guide, start: Pose2D, world: World | None, seed: int) -> Simulator:
-    source = guide.scene if world is None else in_map_frame(world, guide.scene)
-    return Simulator(source, guide.robot, start, seed)
 
 
 def in_map_frame(world: World, scene: SceneMap) -> World:

@@ -111,7 +111,7 @@ def _moved_object(item: SceneObject, new_from_old: Array) -> SceneObject:
     if new_from_old[2, 2] < _UPRIGHT:
         corners = transform_points(new_from_old, prism(item.outline(), *height_range(item)))
         return SceneObject(**dict(item) | shape_fields(corners))
-    level = Pose2D(0.0, 0.0, math.atan2(new_from_old[1, 0], new_from_old[0, 0])).matrix()
+    level = Pose2D(0.0, 0.0, Pose2D.from_matrix(new_from_old).yaw).matrix()
     level[:3, 3] = transform_points(new_from_old, np.array(item.center)) - level[:3, :3] @ item.center
     return moved(item, level)
 

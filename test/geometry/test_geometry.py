@@ -36,6 +36,11 @@ def test_a_quarter_turn_takes_x_to_y():
     assert_allclose(Pose2D(1, 2, math.pi / 2).apply((3, 0)), (1, 5))
 
 
+def test_a_tilted_pose_keeps_its_place_and_heading_from_above():
+    pitched_and_facing_y = np.array([[0, -1, 0, 1], [0.8, 0, 0.6, 2], [-0.6, 0, 0.8, 3], [0, 0, 0, 1]])
+    assert_allclose(Pose2D.from_matrix(pitched_and_facing_y), (1, 2, math.pi / 2))
+
+
 @seeded
 @given(poses, poses, points)
 def test_planar_poses_compose_and_invert(a, b, xy):

@@ -33,7 +33,7 @@ def _by_shared_source(new: SceneMap, old: SceneMap) -> tuple[SceneMap, int] | No
     guess = old.map_from_source @ invert(new.map_from_source)
     if not _SAME_UP < guess[2, 2] < 2 - _SAME_UP:
         return None
-    old_from_new = Pose2D(float(guess[0, 3]), float(guess[1, 3]), math.atan2(guess[1, 0], guess[0, 0]))
+    old_from_new = Pose2D.from_matrix(guess)
     for floor, grid in enumerate(old.floors):
         rise_m = grid.level_z - new.floors[0].level_z
         if abs(rise_m - guess[2, 3]) < _SAME_LEVEL_M:

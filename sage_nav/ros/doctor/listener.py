@@ -13,7 +13,7 @@ from sensor_msgs.msg import PointCloud2
 from tf2_msgs.msg import TFMessage
 
 from sage_nav.capture import decode_cloud
-from sage_nav.geometry import Array, transform_points
+from sage_nav.geometry import Array, Pose2D, transform_points
 from sage_nav.robots import RobotProfile
 from sage_nav.ros import messages, qos, topics
 from sage_nav.ros.doctor.findings import Endpoint, Heard, Observation, Placed, Topic
@@ -117,7 +117,7 @@ class _Listener(SageNode):
 
     def _on_tf(self, static: bool, message: TFMessage) -> None:
         for each in message.transforms if static or self._counting else ():
-            pose = messages.flatten(messages.read_transform(each))
+            pose = Pose2D.from_matrix(messages.read_transform(each))
             heard = Heard(self.now_s(), messages.seconds(each.header.stamp))
             placed = Placed(each.header.frame_id.lstrip("/"), pose, heard, static)
             self._seen.frames.setdefault(each.child_frame_id.lstrip("/"), []).append(placed)

@@ -64,7 +64,7 @@ class Feed:
     def _place(self, frame: str, stamp_s: float, mount: CameraMount | LidarMount) -> Placement:
         robot, frame = self._robot, frame.lstrip("/")
         odom_from_body = self._a_from_b(robot.odom_frame, robot.base_frame, stamp_s)
-        odom_from_base = messages.flatten(odom_from_body)
+        odom_from_base = Pose2D.from_matrix(odom_from_body)
         base_from_body = np.eye(4)
         base_from_body[:3, :3] = (
             Rotation.from_euler("z", -odom_from_base.yaw).as_matrix() @ odom_from_body[:3, :3]

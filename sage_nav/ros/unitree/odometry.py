@@ -40,7 +40,7 @@ class OdometryRelay:
         # The height that the legs report wanders, and Nav2 takes the odom frame's zero for the floor.
         place = Vector3(x=float(state.position[0]), y=float(state.position[1]), z=self._robot.base_height_m)
         rotation = Quaternion(x=x, y=y, z=z, w=w)
-        pose = messages.flatten(messages.matrix(place, rotation))
+        pose = Pose2D.from_matrix(messages.matrix(place, rotation))
         if not all(map(math.isfinite, (*pose, state.yaw_speed))):
             return
         self.heard_s = time.monotonic()

@@ -32,7 +32,7 @@ class Hinge(NamedTuple):
     doorway: str  # its id
 
     def state_after(self, new_from_old: Array) -> DoorState:
-        swing_rad = abs(wrap_angle(math.atan2(new_from_old[1, 0], new_from_old[0, 0]) - self.shut_rad))
+        swing_rad = abs(wrap_angle(Pose2D.from_matrix(new_from_old).yaw - self.shut_rad))
         return "closed" if swing_rad < _SHUT_RAD else "half-open" if swing_rad < _OPEN_RAD else "open"
 
 

@@ -55,7 +55,7 @@ class Standing:
     def _on_tf(self, message):
         if (link := message.transforms[0]).header.frame_id == "map":
             map_from_odom = messages.matrix(link.transform.translation, link.transform.rotation)
-            self.corrections.append(messages.flatten(map_from_odom).compose(ODOMETRY))
+            self.corrections.append(Pose2D.from_matrix(map_from_odom).compose(ODOMETRY))
 
     def link(self, parent, child, pose, now_s):
         transform = messages.planar_transform(messages.header(parent, now_s), child, pose)
