@@ -64,6 +64,9 @@ class BuiltinParser:
             plan = self._plan(words)  # it was no background, since nothing else is asked
         if any(step.action == "move" for step in plan.steps) and _sounds_an_alarm(Cursor(words)):
             plan.steps.clear()
+        if len(plan.steps) == 1 and not self._assumes_travel and _tells_what_is_left(Cursor(words)):
+            plan.steps.clear()
+        plan.steps[:] = [step for step in plan.steps if not Cursor([step.object or ""]).sees("alarm")]
         if plan.aside and plan.aside.name:
             plan.aside = plan.aside.model_copy(
                 update={"name": as_typed(plan.aside.name.replace("_", " "), text)}
@@ -113,6 +116,15 @@ def _read(words: list[str], plan: Itinerary) -> Itinerary:
 
 def _sounds_an_alarm(said: Cursor) -> bool:
     return any(said.sees("alarm", ahead=at) for at in range(len(said.words)))
+
+
+def _tells_what_is_left(said: Cursor) -> bool:
+    """With no verb, "two metres left" may be the distance that remains."""
+    places = range(len(said.words))
+    is_asked = "please" in said.words or any(said.sees("verb", "shift", "request", ahead=at) for at in places)
+    return not is_asked and any(
+        said.sees("metres", ahead=at) and said.word(at + 1) == "left" for at in places
+    )
 
 
 def _reads_as_a_name(label: list[str]) -> bool:

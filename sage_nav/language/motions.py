@@ -96,7 +96,12 @@ def read_bare_motion(cursor: Cursor, plan: Itinerary) -> bool:
         cursor.meaning("direction") not in (None, "right") and cursor.word(cursor.length("direction")) == ";"
     )
     is_move = is_alone and (cursor.at == 0 or plan.after_then)  # a lone "right" agrees to something
-    return (is_move or _is_goal(cursor, plan)) and read_travel(cursor, plan)
+    before = len(plan.steps)
+    if not ((is_move or _is_goal(cursor, plan)) and read_travel(cursor, plan)):
+        return False
+    if cursor.word() == "to" and plan.steps[before:] == [move("backward", None)]:  # "back to you"
+        del plan.steps[before:]
+    return True
 
 
 def _is_goal(cursor: Cursor, plan: Itinerary) -> bool:

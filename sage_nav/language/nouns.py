@@ -164,7 +164,7 @@ def _read_name(cursor: Cursor, after_determiner: bool) -> list[str]:
         is_inner = words and name_length(cursor) < 2 and not cursor.sees("in_make")
         if is_inner and _describes(cursor, cursor.length("empty_adjective")):
             cursor.take("empty_adjective")
-        start, is_first, length = cursor.at, not words, name_length(cursor)
+        start, is_first, length = cursor.at, not words, cursor.length("refuge") or name_length(cursor)
         if length > 1 or (
             length and is_first and (after_determiner or not cursor.sees("request", "filler", "verb"))
         ):
@@ -243,7 +243,7 @@ def _named(place: Description, words: list[str]) -> Description:
         return changed(place, region=ANY_ROOM)
     if noun.length("building") == len(words):
         return changed(place, region=name)
-    if known.is_thing(name):
+    if known.is_thing(name) or noun.length("refuge") == len(words):
         return changed(place, object=name)
     if len(words) > 1 and noun.length("stand_in", len(words) - 1):  # "the kitchen one", "that fern thing"
         named = _named(place, words[:-1])

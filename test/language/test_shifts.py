@@ -54,10 +54,16 @@ def test_a_time_or_a_speed_is_no_amount_and_no_verb(text, expected, limit):
     "text",
     ["child 2 meters ahead", "cliff 1 m behind you", "3 feet behind you", "only 2 meters left",
      "keep 2 meters back", "avoid turning left", "avoid moving forward 2 meters", "skip turning left",
-     "imagine turning left", "give me 90"],
+     "imagine turning left", "give me 90", "about 2 meters left", "Nearly there. Two steps left.",
+     "back to you", "look for danger and stop"],
 )  # fmt: skip
 def test_a_warning_or_a_ban_is_no_motion(text):
     assert parse(text).steps == ()
+
+
+@pytest.mark.parametrize("text", ["go 2 meters left", "2 meters to the left", "2 meters left, please"])
+def test_a_move_to_the_left_that_is_not_what_remains(text):
+    assert shifts(text) == [("left", 2)]
 
 
 @pytest.mark.parametrize(

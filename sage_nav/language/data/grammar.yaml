@@ -393,6 +393,7 @@ empty_adjective: >
   freestanding | mid century | brand | deep | sky | royal
 pronoun: it | them | there | that one | this one | one | that ; | those ;
 stand_in: one | ones | thing | things | object | item | thingy | piece of furniture
+refuge: safe (place|spot|area|space|zone)
 any_room: room | rooms | area | space | zone | place | spot
 building: house | home | apartment | building | flat
 # Something that is known by what it is for: "somewhere to sit", "the thing that keeps food cold".
