@@ -41,14 +41,15 @@ class SurfaceField:
         self._open = ~solid & ~np.isnan(grid.floor_z)
         self._distance_m = _signed_distance_cells(solid) * np.float32(grid.frame.resolution_m)
         slopes = [ndimage.gaussian_filter(self._distance_m, _SMOOTHING_CELLS, o) for o in ((0, 1), (1, 0))]
-        self._normals = np.stack(slopes, axis=-1) / np.maximum(np.hypot(*slopes), 1e-6)[..., None]
+        lengths = np.maximum(np.hypot(*slopes), 1e-6)
+        self._normals = np.stack([slope / lengths for slope in slopes], axis=-1, dtype=np.float16)
 
     def match(self, points_xy: Array, beams_xy: Array) -> Matches:
         """The surfaces nearest to returns [N, 2] that were seen along unit directions [N, 2]."""
         cells = self._frame.cell_of(points_xy - _PULL_BACK_M * beams_xy)
         on_map = self._frame.contains(cells)
         rows, cols = (cells * on_map[:, None]).T
-        normals = self._normals[rows, cols]
+        normals = self._normals[rows, cols].astype(np.float32)
         offsets_m = np.einsum("ij,ij->i", normals, points_xy - self._frame.center_of(cells))
         facing = on_map & (np.einsum("ij,ij->i", normals, beams_xy) < 0)
         gaps_m = self._distance_m[rows, cols] + offsets_m

@@ -22,7 +22,7 @@ from sage_nav.ros.camera_worker import CameraWorker
 from sage_nav.ros.node import MAP_FRAME, MapParameters, SageNode, run_node
 from sage_nav.ros.sensing.obstacle_feed import ObstacleFeed
 from sage_nav.ros.transforms import Transforms
-from sage_nav.scene import load_map
+from sage_nav.scene import load_geometry
 
 _PUBLISH_S = 0.05  # Nav2 aborts when map->odom comes at 5 Hz
 _LEAD_S = 0.2  # dated ahead, so that tf2 can place a sensor message that is newer than the last correction
@@ -41,7 +41,7 @@ class LocalizerNode(SageNode):
         super().__init__(topics.LOCALIZER)
         self._quiet_until_s = time.monotonic() + _LISTEN_S
         parameters = self.read_parameters(LocalizerParameters)
-        scene, robot = load_map(parameters.map), load_robot(parameters.robot)
+        scene, robot = load_geometry(parameters.map), load_robot(parameters.robot)
         self._grid, self._robot = scene.ground_floor(), robot
         self._tracker, self._transforms = Tracker(self._grid, robot), Transforms(self)
         self._sent_stamps_s: deque[float] = deque(maxlen=200)

@@ -6,7 +6,7 @@ from sage_nav.scene.disk.folder import check_destination
 from sage_nav.scene.disk.manifest import FORMAT_VERSION
 from sage_nav.scene.disk.notebook import Notebook
 from sage_nav.scene.disk.revision import Revision
-from sage_nav.scene.disk.storage import load_map, save_map
+from sage_nav.scene.disk.storage import load_geometry, load_map, save_map
 from sage_nav.scene.edits import Edit
 from sage_nav.scene.embeddings import Embeddings
 from sage_nav.scene.floor_grid import FREE, OCCUPIED, UNSEEN, FloorGrid
@@ -38,6 +38,7 @@ __all__ = [
     "Stairway",
     "check_destination",
     "draw_semantic_map",
+    "load_geometry",
     "load_map",
     "new_ids",
     "read_labels",

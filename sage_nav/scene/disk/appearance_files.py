@@ -66,6 +66,16 @@ def write_gaussians(folder: Path, gaussians: Gaussians, compressed: bool) -> Non
     write_arrays(folder / "features.npz", arrays)
 
 
+def read_bare_gaussians(folder: MapFolder) -> Gaussians:
+    """Without their features and object ids."""
+    with reading(folder.path):
+        gaussians = read_splats(folder.file("gaussians.ply"))
+        if len(gaussians) != folder.manifest.gaussians:
+            raise folder.broken("gaussians.ply does not hold the stated number of Gaussians")
+        folder.check_unchanged()
+    return gaussians
+
+
 def read_gaussians(folder: MapFolder, object_count: int) -> Gaussians:
     count = folder.manifest.gaussians
     layout: Layout = {
@@ -73,10 +83,8 @@ def read_gaussians(folder: MapFolder, object_count: int) -> Gaussians:
         "palette_index": ("i", count),
         "object_ids": ("i", count),
     }
+    gaussians = read_bare_gaussians(folder)
     with reading(folder.path):
-        gaussians = read_splats(folder.file("gaussians.ply"))
-        if len(gaussians) != count:
-            raise folder.broken("gaussians.ply does not hold the stated number of Gaussians")
         arrays = read_arrays(folder, "features.npz", layout, 2**20 + 4 * FEATURE_SIZE * count)
         folder.check_unchanged()
         features = arrays["palette"][arrays["palette_index"]] if "palette" in arrays else None

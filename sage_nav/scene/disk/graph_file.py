@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
 import networkx as nx
-from pydantic import Field, model_validator
+from pydantic import Field, NonNegativeFloat
 
 from sage_nav.errors import BadInput
 from sage_nav.scene.edits import Edit
@@ -28,18 +29,21 @@ class _RegionNode(StrictModel):
     region: Region
 
 
-class _Edge(StrictModel):
+@dataclass(slots=True)  # a model would take several times the memory and time, for each of very many
+class _Edge:
     source: str
     target: str
     kind: Literal["adjacent", "stairway", "contains", "traversable"]
-    length_m: float | None = Field(None, ge=0)
+    length_m: NonNegativeFloat | None = None
     via: Point2 | None = None
 
-    @model_validator(mode="after")
-    def _is_whole(self) -> _Edge:
+    def __post_init__(self) -> None:
         if (self.kind != "contains" and self.length_m is None) or (self.kind == "adjacent" and not self.via):
             raise ValueError(f"an edge of the kind {self.kind} lacks a field")
-        return self
+
+    def attributes(self) -> dict[str, object]:
+        length = {} if self.length_m is None else {"length_m": self.length_m}
+        return {"kind": self.kind, **length, "via": self.via} if self.via else {"kind": self.kind, **length}
 
 
 class _Whole(StrictModel):
@@ -77,9 +81,7 @@ def read_graph(path: Path) -> SceneMap:
     regions = tuple(node.region for node in document.nodes if isinstance(node, _RegionNode))
     graph = nx.Graph()
     graph.add_nodes_from([item.id for item in objects] + [region.id for region in regions])
-    for edge in document.edges:
-        data = {name: value for name, value in vars(edge).items() if value is not None}
-        graph.add_edge(data.pop("source"), data.pop("target"), **data)
+    graph.add_edges_from((edge.source, edge.target, edge.attributes()) for edge in document.edges)
     if len(graph) != len(document.nodes):
         raise BadInput(f"{path}: an id is used twice, or an edge names a node that is not there")
     return SceneMap(objects, regions, graph=graph, **dict(document.graph))

@@ -13,6 +13,7 @@ from sage_nav.geometry import Array, GridFrame
 from sage_nav.robots import load_robot
 from sage_nav.scene.assets import Asset, SourceMesh, asset_arrays, assets_of, glb_name, mesh_arrays, meshes_of
 from sage_nav.scene.disk.appearance_files import (
+    read_bare_gaussians,
     read_embeddings,
     read_gaussians,
     write_embeddings,
@@ -81,7 +82,7 @@ def write_map(scene: SceneMap, folder: Path, compressed: bool) -> None:
 def load_map(path: str | Path) -> SceneMap:
     """The map in a folder, or for the string "demo" the demo home. Its Gaussians are read on first use."""
     with reading(path):
-        folder = MapFolder.open(_demo_folder() if path == "demo" else Path(path))
+        folder = _open(path)
         manifest = folder.manifest
         scene = read_graph(folder.file("graph.json"))
         floors = tuple(_read_grids(folder))
@@ -107,9 +108,22 @@ def load_map(path: str | Path) -> SceneMap:
     )
 
 
-def _demo_folder() -> Path:
+def load_geometry(path: str | Path) -> SceneMap:
+    """As `load_map`, with only what finding a pose needs: the grids, and Gaussians that name nothing."""
+    with reading(path):
+        folder = _open(path)
+        floors = tuple(_read_grids(folder))
+        folder.check_unchanged()
+    count = folder.manifest.gaussians
+    read = partial(read_bare_gaussians, folder) if count else None
+    return SceneMap(floors=floors, gaussian_count=count, read_gaussians=read)
+
+
+def _open(path: str | Path) -> MapFolder:
+    if path != "demo":
+        return MapFolder.open(Path(path))
     installed = _PACKAGE / "maps" / "demo"
-    return installed if installed.is_dir() else _PACKAGE.parent / "maps" / "demo"
+    return MapFolder.open(installed if installed.is_dir() else _PACKAGE.parent / "maps" / "demo")
 
 
 def _write_manifest(folder: Path, scene: SceneMap) -> None:

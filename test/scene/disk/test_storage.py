@@ -13,9 +13,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 from sage_nav.errors import BadInput
-from sage_nav.scene import SceneMap, check_destination, load_map, save_map
+from sage_nav.scene import SceneMap, check_destination, load_geometry, load_map, save_map
 from sage_nav.scene.disk import storage
 from sage_nav.scene.disk.folder import replacing_map
+from sage_nav.scene.disk.graph_file import read_graph
 
 NEEDED = ["manifest.json", "graph.json", "grid_1.npz", "embeddings.npz", "gaussians.ply", "features.npz"]
 
@@ -48,6 +49,25 @@ def test_a_map_comes_back_as_it_was_saved(scene, saved):
     assert loaded.gaussian_count == 700
     for name, expected in vars(scene.gaussians).items():
         assert_allclose(getattr(loaded.gaussians, name), expected, atol=1e-6)
+
+
+def test_the_geometry_of_a_map_opens_without_its_names(scene, saved):
+    loaded = load_geometry(saved)
+    for got, expected in zip(loaded.floors, scene.floors, strict=True):
+        np.testing.assert_equal(vars(got), vars(expected))
+    assert_allclose(loaded.gaussians.means, scene.gaussians.means, atol=1e-6)
+    assert (loaded.objects, loaded.gaussians.features, loaded.gaussians.object_ids) == ((), None, None)
+
+
+@pytest.mark.parametrize(
+    "fault", [{"length_m": -1}, {"length_m": float("inf")}, {"via": None}, {"kind": "door"}, {"width_m": 1}]
+)
+def test_a_faulty_edge_is_refused(saved, fault):
+    document = json.loads((saved / "graph.json").read_bytes())
+    next(edge for edge in document["edges"] if edge["kind"] == "adjacent").update(fault)
+    (saved / "graph.json").write_text(json.dumps(document))
+    with pytest.raises(ValueError, match="edges"):
+        read_graph(saved / "graph.json")
 
 
 def test_compression_keeps_ids_and_features_with_their_gaussians(scene, saved, tmp_path):
