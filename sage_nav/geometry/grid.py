@@ -35,8 +35,13 @@ class GridFrame(NamedTuple):
 
     def cell_of(self, points_xy: ArrayLike) -> Array:
         """(row, column) [..., 2] of points [..., 2]; they may lie outside the grid."""
-        offset = np.asarray(points_xy, np.float64) - (self.origin_x, self.origin_y)
-        return np.floor(offset[..., ::-1] / self.resolution_m).astype(np.int64)
+        points = np.asarray(points_xy, np.float64)
+        cells = np.empty(points.shape)
+        # Axis by axis, as NumPy is slow to broadcast over a last axis of two.
+        np.subtract(points[..., 1], self.origin_y, out=cells[..., 0])
+        np.subtract(points[..., 0], self.origin_x, out=cells[..., 1])
+        cells /= self.resolution_m
+        return np.floor(cells, out=cells).astype(np.int64)
 
     def center_of(self, cells: ArrayLike) -> Array:
         """(x, y) [..., 2] of cells [..., 2] given as (row, column)."""
@@ -44,7 +49,8 @@ class GridFrame(NamedTuple):
 
     def contains(self, cells: Array) -> Array:
         """[...] whether cells [..., 2] lie inside the grid."""
-        return np.asarray(((cells >= 0) & (cells < self.shape)).all(axis=-1))
+        rows, cols = cells[..., 0], cells[..., 1]
+        return np.asarray((rows >= 0) & (rows < self.rows) & (cols >= 0) & (cols < self.cols))
 
 
 def runs_of(mask: Array) -> Array:

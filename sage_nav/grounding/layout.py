@@ -60,9 +60,8 @@ class Layout:
             [thing.confidence is not None for thing in objects] + [False] * len(regions), bool
         )
         # A door belongs to the rooms on both its sides.
-        self.spans_rooms = np.array(
-            [vocabulary().is_a(thing.label, "door") for thing in objects] + [True] * len(regions), dtype=bool
-        )
+        doors = {label for label in {thing.label for thing in objects} if vocabulary().is_a(label, "door")}
+        self.spans_rooms = np.array([thing.label in doors for thing in objects] + [True] * len(regions), bool)
 
     def is_region(self, rows: Array) -> Array:
         return rows >= self.object_count

@@ -3,4 +3,5 @@
 from numba import njit
 
 # With no checks for division by zero, Numba can drop the reference counting of arrays passed between kernels.
-kernel = njit(cache=True, error_model="numpy")
+# Without the interpreter's lock, a replan in a large building does not hold up a node's control loop.
+kernel = njit(cache=True, error_model="numpy", nogil=True)

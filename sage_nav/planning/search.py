@@ -22,6 +22,7 @@ _OFF_ROUTE_COST = 1.02  # outside the preferred zones; it bounds what a poor pre
 _BUCKETS_PER_CELL = 16  # of the queue, for each unit of cost
 _CLOSED = 8  # added to a cell's step once its cost is final
 _NO_STEP = 16
+_REACHED = 32  # added to a cell's step once it has a cost
 
 
 class _Scratch(NamedTuple):
@@ -38,13 +39,15 @@ class GridSearch:
     """Routes over weights [rows, cols] of 1 or more, inf where blocked. Cells are (row, column)."""
 
     def __init__(self, weights: Array) -> None:
-        self._patches = build_patches(np.pad(weights.astype(np.float32), 1, constant_values=np.inf))
+        self._patches = build_patches(
+            np.pad(weights.astype(np.float32, copy=False), 1, constant_values=np.inf)
+        )
         patches, cells = len(self._patches.hubs), self._patches.weights.size
         self._scratch = _Scratch(
             patch_costs=np.full((2, patches), np.inf),
             patch_parent=np.zeros(patches, np.int64),
             in_corridor=np.zeros(patches, bool),
-            cost=np.full(cells, np.inf, np.float32),
+            cost=np.zeros(cells, np.float32),
             step=np.zeros(cells, np.uint8),
         )
         self._lock = threading.Lock()
@@ -117,10 +120,11 @@ def _search_cells(
 
     def offer(row: int, col: int, new_cost: float, step: int, earliest: int) -> None:
         cell = row * cols + col
-        if new_cost < cost[cell] and not came_by[cell] & _CLOSED and in_corridor[patch_of[cell]]:
+        known = cost[cell] if came_by[cell] else math.inf
+        if new_cost < known and not came_by[cell] & _CLOSED and in_corridor[patch_of[cell]]:
             bucket = int((new_cost + octile_to(box, row, col)) * _BUCKETS_PER_CELL)
             bucket, entry = min(max(bucket, earliest), len(newest) - 1), count[0]
-            cost[cell], came_by[cell] = new_cost, step
+            cost[cell], came_by[cell] = new_cost, step | _REACHED
             entries[entry, 0], entries[entry, 1], entries[entry, 2] = row, col, newest[bucket]
             newest[bucket], count[0] = entry, entry + 1
 
@@ -146,8 +150,7 @@ def _search_cells(
 
     route = _trace(came_by, cols, row, col)
     for entry in range(count[0]):
-        cell = entries[entry, 0] * cols + entries[entry, 1]
-        cost[cell], came_by[cell] = math.inf, 0
+        came_by[entries[entry, 0] * cols + entries[entry, 1]] = 0
     for patch in corridor:
         in_corridor[patch] = False
     return route

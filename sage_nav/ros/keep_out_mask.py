@@ -26,5 +26,5 @@ class KeepOutMask:
     def show(self, zones: shapely.Geometry) -> None:
         if zones is not self._zones:
             self._zones = zones
-            cells = np.where(cells_under(self._frame, zones), OCCUPIED, FREE).astype(np.int8)
+            cells = np.where(cells_under(self._frame, zones), np.int8(OCCUPIED), np.int8(FREE))
             self._mask.publish(scene_messages.grid_message(self._frame, cells, self._node.now_s()))

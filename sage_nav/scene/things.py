@@ -60,7 +60,7 @@ def shape_of(thing: SceneObject | Region) -> BaseGeometry:
     """What a thing covers of the floor."""
     if isinstance(thing, Region):
         return shapely.make_valid(shapely.Polygon(thing.polygon))
-    return shapely.MultiPoint(thing.outline()).convex_hull
+    return shapely.convex_hull(shapely.multipoints(thing.outline()))
 
 
 def with_zones(regions: Iterable[Region]) -> list[Region]:

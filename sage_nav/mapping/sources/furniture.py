@@ -19,6 +19,8 @@ _LOWEST_FURNITURE_M = 0.15
 _HIGHEST_FOOT_M = 0.5
 _BOX_ERROR_M = 0.1
 _OPENINGS = ("door", "elevator")
+_SAMPLES = 16  # along a line
+_DIRECTIONS = np.array([(math.sin(angle), math.cos(angle)) for angle in np.arange(144) * math.tau / 144])
 
 
 def with_furniture(grid: FloorGrid, objects: Sequence[SceneObject]) -> FloorGrid:
@@ -29,14 +31,15 @@ def with_furniture(grid: FloorGrid, objects: Sequence[SceneObject]) -> FloorGrid
     wall, thick_wall = grid.wall.copy(), ndimage.maximum_filter(grid.wall, size=3)
     obstacle_m = grid.obstacle_m.copy()
     for item in filter(_is_furniture, objects):
-        cells = cells_in(shape_of(item).buffer(_BOX_ERROR_M, join_style="mitre"), grid.frame)
+        shape = shape_of(item)
+        cells = cells_in(shape.buffer(_BOX_ERROR_M, join_style="mitre"), grid.frame)
         cells = cells[grid.obstacle_m[tuple(cells.T)] == 0]
         walled = cells[grid.wall[tuple(cells.T)]]
         if len(walled):  # the wall behind a sofa runs on past it
             reach_cells = (math.hypot(*item.size[:2]) + 4 * _BOX_ERROR_M) / grid.frame.resolution_m
             wall[tuple(walled[~_on_long_line(walled, thick_wall, reach_cells)].T)] = False
         if _stands_on_floor(item) and not wall[tuple(cells.T)].all():
-            obstacle_m[tuple(cells_in(shape_of(item), grid.frame).T)] = 0
+            obstacle_m[tuple(cells_in(shape, grid.frame).T)] = 0
     return dataclasses.replace(grid, wall=wall, obstacle_m=obstacle_m)
 
 
@@ -53,12 +56,13 @@ def _stands_on_floor(item: SceneObject) -> bool:
 
 
 def _on_long_line(cells: Array, mask: Array, length_cells: float) -> Array:
-    """[N] whether a straight line of this length through each cell stays within the mask."""
-    on_line = np.zeros(len(cells), bool)
-    samples = 16
-    steps = np.linspace(-length_cells, length_cells, 2 * samples + 1)
-    for angle in np.linspace(0, math.pi, 72, endpoint=False):
-        line = cells.T[..., None] + np.outer((math.sin(angle), math.cos(angle)), steps)[:, None]
-        hits = ndimage.map_coordinates(mask, line, order=0)
-        on_line |= ndimage.minimum_filter1d(hits, samples + 1, mode="constant").max(axis=1)
-    return on_line
+    """[N] whether a straight line of this length through each cell of the mask stays within it."""
+    runs = np.zeros((len(cells), len(_DIRECTIONS)), int)
+    cell, direction = np.indices(runs.shape).reshape(2, -1)
+    for step in range(1, _SAMPLES + 1):
+        ends = cells[cell] + _DIRECTIONS[direction] * (step * length_cells / _SAMPLES)
+        goes_on = ndimage.map_coordinates(mask, ends.T, order=0)
+        cell, direction = cell[goes_on], direction[goes_on]
+        runs[cell, direction] = step
+    ahead, back = np.split(runs, 2, axis=1)
+    return np.asarray((ahead + back >= _SAMPLES).any(axis=1))

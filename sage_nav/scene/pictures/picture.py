@@ -51,7 +51,9 @@ def draw_map(
         *(path[:, :2] for path, _ in routes),
     ]
     if grid:
-        shown.append(grid.frame.center_of(np.argwhere(grid.wall | ~np.isnan(grid.floor_z))))
+        seen = grid.wall | ~np.isnan(grid.floor_z)
+        rows, cols = np.flatnonzero(seen.any(axis=1)), np.flatnonzero(seen.any(axis=0))
+        shown.append(grid.frame.center_of(np.hstack([[rows[:1], cols[:1]], [rows[-1:], cols[-1:]]]).T))
     canvas = Canvas(np.concatenate([np.empty((0, 2)), *shown]), footer_rows=max(len(routes), 1))
 
     if grid:
