@@ -7,11 +7,12 @@ import trimesh
 from scipy.spatial import ConvexHull
 
 from sage_nav.errors import BadInput, SageNavError
-from sage_nav.geometry import Pose2D, transform_points
+from sage_nav.geometry import GridFrame, Pose2D, transform_points
 from sage_nav.hub import cache_folder
-from sage_nav.scene import SceneObject
+from sage_nav.scene import FloorGrid, SceneObject
 from sage_nav.scene.assets import SourceMesh
 from sage_nav.sim.colliders import decompose, map_bodies, meshes, skins, with_movable
+from sage_nav.sim.colliders.grids import is_floor
 
 DOORWAY = [(4, y, z) for y in (1.55, 1.95, 2.35) for z in (0.1, 1, 1.93)]
 UNDER_TABLE = [(x, y, z) for x in (1.15, 1.75, 2.35) for y in (3.02, 3.5) for z in (0.06, 0.3, 0.63)]
@@ -125,3 +126,12 @@ def test_objects_are_chosen_by_id_or_label(scene):
         with_movable(scene, ["sofa_2"])
     with pytest.raises(BadInput, match="no size"):
         with_movable(replace(scene, objects=(SceneObject(id="a", label="key", center=(1, 1, 1)),)), ["a"])
+
+
+def test_a_bump_is_floor_only_where_the_grid_saw_that_height_to_be_clear():
+    clear_m = np.float32([[2.0, 0.0]])
+    grid = FloorGrid(GridFrame(0, 0, 1.0, 1, 2), np.zeros_like(clear_m), clear_m, clear_m, clear_m < 0)
+    heights_m = (-0.1, 0.02, 0.1, 0.2)
+    on_open_floor, under_a_thing = (np.array([(x, 0.5, z) for z in heights_m]) for x in (0.5, 1.5))
+    assert is_floor(on_open_floor, [grid]).tolist() == [False, True, True, False]
+    assert is_floor(under_a_thing, [grid]).tolist() == [False, True, False, False]
