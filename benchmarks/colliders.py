@@ -33,7 +33,6 @@ from skimage.measure import marching_cubes
 from sage_nav.geometry import Array, GridFrame, Pose2D
 from sage_nav.geometry.groups import unit
 from sage_nav.geometry.hulls import hull_faces
-from sage_nav.mapping.layout.outlines import values_at
 from sage_nav.mapping.sources.building_parts import is_building
 from sage_nav.robots import RobotProfile, load_robot
 from sage_nav.scene import SceneMap, load_map
@@ -58,11 +57,11 @@ class Space:
         self.free = ndimage.distance_transform_edt(~solid) * self.frame.resolution_m >= robot.radius_m
 
     def on(self, frame: GridFrame) -> Array:
-        return values_at(self.free, self.frame, frame.center_of(np.moveaxis(np.indices(frame.shape), 0, -1)))
+        return self.frame.values_at(self.free, frame.center_of(np.moveaxis(np.indices(frame.shape), 0, -1)))
 
     def passes(self, doorway: Doorway) -> bool:
         window = np.stack(np.meshgrid(np.arange(-50, 51), np.arange(-50, 51)), axis=-1) * 0.02
-        free = values_at(self.free, self.frame, Pose2D(*doorway.center, doorway.yaw).apply(window))
+        free = self.frame.values_at(self.free, Pose2D(*doorway.center, doorway.yaw).apply(window))
         parts, _ = ndimage.label(free)
         return bool(set(parts[:30].ravel()) & set(parts[-30:].ravel()) - {0})
 

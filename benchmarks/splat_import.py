@@ -19,7 +19,6 @@ from scipy.spatial.transform import Rotation
 from benchmarks.plain_splat import train
 from sage_nav.capture import read_capture
 from sage_nav.geometry import transform_points
-from sage_nav.mapping.layout.outlines import values_at
 from sage_nav.mapping.sources.bare.splat import floors_of_splat, stand_up
 from sage_nav.robots import load_robot
 from sage_nav.scene import FREE, OCCUPIED, load_map
@@ -56,7 +55,7 @@ def score(name, seed, capture=None):
     def share_free(cells):
         points = np.pad(scene.floors[0].frame.center_of(np.argwhere(cells)), ((0, 0), (0, 1)))
         free = found.cells(load_robot()) == FREE
-        return round(values_at(free, found.frame, transform_points(found_from_map, points)[:, :2]).mean(), 4)
+        return round(found.frame.values_at(free, transform_points(found_from_map, points)[:, :2]).mean(), 4)
 
     cells = scene.floors[0].cells(load_robot())
     return {

@@ -52,6 +52,12 @@ class GridFrame(NamedTuple):
         rows, cols = cells[..., 0], cells[..., 1]
         return np.asarray((rows >= 0) & (rows < self.rows) & (cols >= 0) & (cols < self.cols))
 
+    def values_at(self, layer: Array, points_xy: Array) -> Array:
+        """[...] a layer's values under points [..., 2]; 0 outside the grid."""
+        cells = self.cell_of(points_xy)
+        rows, cols = (cells[..., axis].clip(0, self.shape[axis] - 1) for axis in (0, 1))
+        return layer[rows, cols] * ((rows == cells[..., 0]) & (cols == cells[..., 1]))
+
 
 def runs_of(mask: Array) -> Array:
     """[N, 3] for each run of set cells: its row, its first column, and the column after its last."""

@@ -61,9 +61,8 @@ class SurfaceField:
             _PULL_BACK_M, min(lengths_m.max(initial=0), _FARTHEST_WALL_M), self._frame.resolution_m
         )
         beams, steps = np.nonzero(steps_m < lengths_m[:, None])
-        cells = self._frame.cell_of(beams_xy[beams] * steps_m[steps, None] + origin_xy)
-        on_map = self._frame.contains(cells)
-        return np.bincount(beams[on_map], self._wall[tuple(cells[on_map].T)], len(beams_xy)) > 0
+        in_wall = self._frame.values_at(self._wall, beams_xy[beams] * steps_m[steps, None] + origin_xy)
+        return np.bincount(beams, in_wall, len(beams_xy)) > 0
 
 
 def _signed_distance_cells(solid: Array) -> Array:

@@ -13,7 +13,6 @@ from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, Frame, Intrinsics
 from sage_nav.geometry.hulls import hull_faces
 from sage_nav.mapping.layout.joints import with_shut_doors
-from sage_nav.mapping.layout.outlines import values_at
 from sage_nav.robots import RobotProfile
 from sage_nav.scene import FREE, OCCUPIED, SceneMap
 from sage_nav.sim.colliders import door_bodies, map_bodies, world_bodies
@@ -121,7 +120,7 @@ class MapStage(Stage):
         ]
 
     def has_ground(self, points_xy: Array) -> Array:
-        return values_at(self._cells == FREE, self.obstacles.frame, points_xy)
+        return self.obstacles.frame.values_at(self._cells == FREE, points_xy)
 
     def scene_after(self, moves: Moves) -> SceneMap:
         if not moves:

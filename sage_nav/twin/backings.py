@@ -10,7 +10,6 @@ import shapely
 
 from sage_nav.geometry import Array, Frame, invert, transform_points
 from sage_nav.geometry.groups import unit
-from sage_nav.mapping.layout.outlines import values_at
 from sage_nav.mapping.sources.bare.facets import Sample, even_sample
 from sage_nav.mapping.surface.sightlines import PointIndex
 from sage_nav.twin.spot import Spot, object_rows
@@ -105,8 +104,8 @@ def outline_on(backing: Backing, spot: Spot) -> shapely.Geometry:
 
 def _ground_z(spot: Spot, center: Array) -> float:
     around = center[:2] + np.mgrid[-1.5:1.5:0.1, -1.5:1.5:0.1].reshape(2, -1).T
-    seen = values_at(~np.isnan(spot.grid.floor_z), spot.grid.frame, around)
-    levels_z = values_at(spot.grid.floor_z, spot.grid.frame, around[seen])
+    seen = spot.grid.frame.values_at(~np.isnan(spot.grid.floor_z), around)
+    levels_z = spot.grid.frame.values_at(spot.grid.floor_z, around[seen])
     return float(np.median(levels_z)) if seen.any() else spot.grid.level_z
 
 

@@ -15,7 +15,6 @@ from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from sage_nav.geometry import Array, GridFrame, Intrinsics, transform_points
-from sage_nav.mapping.layout.outlines import values_at
 from sage_nav.mapping.surface.surfels import VOXEL_M
 from sage_nav.mapping.updating.grids import in_empty_air
 from sage_nav.splats import Gaussians, make_renderer
@@ -146,7 +145,7 @@ def _without_shadow(picture: Picture, surface: Gaussians) -> Gaussians:
     light = smooth_fill(picture.colors.mean(axis=2, keepdims=True), picture.known)
     gains = smooth_fill(light, lit)[..., 0] / np.maximum(ndimage.median_filter(light[..., 0], 5), 0.01)
     gains = np.where(picture.shaded & (gains < _DEEPEST_SHADOW), gains.clip(min=1), 1)
-    lifts = values_at(gains - 1, picture.frame, picture.backing.local(surface.means)[:, :2])
+    lifts = picture.frame.values_at(gains - 1, picture.backing.local(surface.means)[:, :2])
     sh = surface.sh.copy()
     sh[:, 0] += surface.base_colors * lifts[:, None] / SH_C0
     return replace(surface, sh=sh)
@@ -166,5 +165,5 @@ def _head_on(surface: Gaussians, backing: Backing, frame: GridFrame) -> tuple[Ar
 def _is_open(points: Array, backing: Backing, spot: Spot) -> Array:
     """[M] where the map knows that the plane is not: in a doorway, or over a stairwell."""
     grid = spot.grid
-    over_drop = grid.drop is not None and values_at(grid.drop, grid.frame, points[:, :2])
+    over_drop = grid.drop is not None and grid.frame.values_at(grid.drop, points[:, :2])
     return in_empty_air(points - _SLAB_M * backing.normal, [grid]) | over_drop

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from sage_nav import errors
-from sage_nav.geometry import Pose2D
+from sage_nav.geometry import Pose2D, Scan
 from sage_nav.navigator import Answer, Code, FollowState, Guide, Hold, Leg, Navigator, State
 from sage_nav.navigator.legs import Spot
 from sage_nav.planning import Building
@@ -206,6 +206,17 @@ def test_notes_that_become_unreadable_on_the_way_stop_the_robot(under_way, outsi
     notebook.path.write_text("{")
     assert (navigator.step(1.0).code, outside.path) == (Code.BAD_INPUT, None)
     assert "notes.json" in navigator.status.message
+
+
+@pytest.mark.parametrize(("returns", "code"), [("000", Code.NO_SCAN), ("00100", Code.OK)])
+def test_a_scanner_that_sees_no_wall_of_a_room_is_taken_to_be_covered(under_way, outside, returns, code):
+    navigator, _ = under_way
+    for step, has_one in enumerate(returns):
+        ranges_m = np.r_[5.4 if int(has_one) else np.inf, np.full(359, np.inf)]
+        navigator.observe_scan(Scan(1 + step / 10, np.radians(np.arange(360)), ranges_m))
+        navigator.step(1 + step / 10)
+    assert (navigator.status.code, outside.path is None) == (code, code is Code.NO_SCAN)
+    assert navigator.instruct("go to the bed", 1.5).may_move == (code is Code.OK)
 
 
 def test_a_hold_ends_the_errand_and_refuses_new_ones(navigator, outside):

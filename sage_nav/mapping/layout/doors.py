@@ -10,7 +10,7 @@ import shapely
 from scipy import ndimage
 
 from sage_nav.geometry import Array, GridFrame, Pose2D
-from sage_nav.mapping.layout.outlines import owners_of, values_at
+from sage_nav.mapping.layout.outlines import owners_of
 from sage_nav.mapping.layout.regions import is_a
 from sage_nav.mapping.layout.walls import mended_walls
 from sage_nav.scene import Door, FloorGrid, SceneObject
@@ -66,15 +66,15 @@ def _opening_at(
     across = along[..., ::-1] * (-1, 1)
     middles = place_xy + _SHIFTS_M[:, None] * across
     points = middles[:, :, None] + _ALONG_M[:, None] * along[:, None]
-    hits, half = values_at(walls, frame, points), len(_ALONG_M) // 2
+    hits, half = frame.values_at(walls, points), len(_ALONG_M) // 2
     back, ahead = hits[..., half::-1].argmax(axis=2), hits[..., half:].argmax(axis=2)
     widths_m = (back + ahead) * _SAMPLE_M
     fits = (back > 0) & (ahead > 0) & (widths_m >= _WIDTHS_M[0]) & (widths_m <= _WIDTHS_M[1])
     centers = middles + along * (ahead - back)[..., None] * _SAMPLE_M / 2
-    before, behind = (values_at(owners, frame, centers + side * _INTO_ROOM_M * across) for side in (-1, 1))
+    before, behind = (frame.values_at(owners, centers + side * _INTO_ROOM_M * across) for side in (-1, 1))
     fits &= (before != behind) & (np.minimum(before, behind) > 0)
     wall_m = np.zeros(fits.shape, np.float32)
-    wall_m[fits] = values_at(soft_walls, frame, points[fits]).sum(axis=1) * _SAMPLE_M
+    wall_m[fits] = frame.values_at(soft_walls, points[fits]).sum(axis=1) * _SAMPLE_M
     best = np.unravel_index(wall_m.argmax(), wall_m.shape)
     if wall_m[best] < _LEAST_WALL_M:
         return None
@@ -89,7 +89,7 @@ def _state_of(door: Door, low_things: Array, frame: GridFrame) -> DoorState:
     leaves = swings * (out_m[:, None] + 1j * aside_m) - door.width_m / 2
     both = np.stack([leaves, -leaves])  # from either jamb
     points = Pose2D(*door.center, door.yaw or 0.0).apply(np.stack([both.real, both.imag], axis=-1))
-    hits = values_at(low_things, frame, points)
+    hits = frame.values_at(low_things, points)
     on_leaf = hits[..., np.abs(aside_m) < 0.07]
     is_leaf = (on_leaf.any(axis=3).mean(axis=2) > 0.85) & (hits[..., [0, -1]].mean(axis=(2, 3)) < 0.35)
     swing_deg = np.abs(np.broadcast_to(_SWINGS_DEG, is_leaf.shape)[is_leaf])
@@ -111,7 +111,7 @@ def _shut_by(leaf: SceneObject, low_things: Array, frame: GridFrame) -> Door | N
     across = np.stack(
         np.meshgrid(np.linspace(-1, 1, 25) * (width_m / 2 + 0.18), np.linspace(-0.12, 0.12, 7)), -1
     )
-    solid = values_at(low_things, frame, Pose2D(*leaf.center[:2], yaw).apply(across)).max(axis=0)
+    solid = frame.values_at(low_things, Pose2D(*leaf.center[:2], yaw).apply(across)).max(axis=0)
     is_shut = solid.mean() > 0.8 and solid[:2].any() and solid[-2:].any()
     return _door(np.array(leaf.center[:2]), width_m, yaw, "closed") if is_shut else None
 

@@ -70,10 +70,3 @@ def cells_in(shape: BaseGeometry, frame: GridFrame) -> Array:
     low, high = np.clip([first, last + 1], 0, frame.shape)
     cells = np.argwhere(np.ones(high - low, bool)) + low
     return cells[shapely.contains_xy(shape, frame.center_of(cells))]
-
-
-def values_at(layer: Array, frame: GridFrame, points_xy: Array) -> Array:
-    """[...] a layer's values under points [..., 2]; 0 outside the grid."""
-    cells = frame.cell_of(points_xy)
-    rows, cols = (cells[..., axis].clip(0, frame.shape[axis] - 1) for axis in (0, 1))
-    return layer[rows, cols] * ((rows == cells[..., 0]) & (cols == cells[..., 1]))

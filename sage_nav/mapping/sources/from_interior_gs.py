@@ -17,7 +17,7 @@ from sage_nav.geometry import Pose2D
 from sage_nav.geometry.groups import group_members
 from sage_nav.language import is_structure
 from sage_nav.mapping.assemble import assemble_map
-from sage_nav.mapping.layout.outlines import cells_in, corners_of, largest_piece, values_at
+from sage_nav.mapping.layout.outlines import cells_in, corners_of, largest_piece
 from sage_nav.mapping.layout.uses import use_of
 from sage_nav.mapping.progress import Progress
 from sage_nav.mapping.sources.furniture import with_furniture
@@ -82,7 +82,7 @@ def _with_states(doors: Sequence[Door], grid: FloorGrid) -> Iterator[Door]:
     for door in doors:
         along, across = np.linspace(-0.4, 0.4, 17) * door.width_m, np.linspace(-0.15, 0.15, 7)
         points = Pose2D(*door.center, door.yaw or 0.0).apply(np.stack(np.meshgrid(along, across), axis=-1))
-        is_open = ~values_at(blocked, grid.frame, points).any(axis=0)
+        is_open = ~grid.frame.values_at(blocked, points).any(axis=0)
         state = "open" if is_open.mean() > 0.6 else "half-open" if is_open.any() else "closed"
         yield door.model_copy(update={"state": state})
 

@@ -9,7 +9,6 @@ from scipy import ndimage
 
 from sage_nav.geometry import Array, GridFrame, Pose2D
 from sage_nav.mapping.changes.aligning import corners_of_grid
-from sage_nav.mapping.layout.outlines import values_at
 from sage_nav.scene import FloorGrid
 from sage_nav.scene.regridding import regridded
 
@@ -42,8 +41,8 @@ def in_empty_air(points: Array, floors: Sequence[FloorGrid]) -> Array:
     empty = np.zeros(len(points), bool)
     for grid in floors:
         clear_m = ndimage.minimum_filter(np.where(np.isnan(grid.floor_z), 0, grid.clear_m), 3)
-        heights_m = points[:, 2] - values_at(np.nan_to_num(grid.floor_z), grid.frame, points[:, :2])
-        ceiling_m = values_at(np.minimum(clear_m, 1e3), grid.frame, points[:, :2])
+        heights_m = points[:, 2] - grid.frame.values_at(np.nan_to_num(grid.floor_z), points[:, :2])
+        ceiling_m = grid.frame.values_at(np.minimum(clear_m, 1e3), points[:, :2])
         empty |= (heights_m > _MARGIN_M / 2) & (heights_m < ceiling_m - _MARGIN_M / 2)
     return empty
 

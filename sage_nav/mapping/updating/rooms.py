@@ -9,7 +9,7 @@ import shapely
 
 from sage_nav.geometry import Array, Pose2D, transform_points
 from sage_nav.mapping.layout.doors import SAME_DOOR_M
-from sage_nav.mapping.layout.outlines import cells_in, corners_of, largest_piece, values_at
+from sage_nav.mapping.layout.outlines import cells_in, corners_of, largest_piece
 from sage_nav.mapping.updating.grids import in_empty_air
 from sage_nav.scene import Door, Region, SceneMap, new_ids, shape_of
 
@@ -74,5 +74,5 @@ def _was_seen(shape: shapely.Polygon, old: SceneMap, floor: int) -> bool:
     if floor >= len(old.floors):
         return False
     grid = old.floors[floor]
-    seen = values_at(~np.isnan(grid.floor_z), grid.frame, grid.frame.center_of(cells_in(shape, grid.frame)))
+    seen = grid.frame.values_at(~np.isnan(grid.floor_z), grid.frame.center_of(cells_in(shape, grid.frame)))
     return bool(seen.sum() * grid.frame.resolution_m**2 > shape.area / 2)

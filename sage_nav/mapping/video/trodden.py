@@ -14,7 +14,6 @@ from scipy import ndimage
 
 from sage_nav.capture.video.stills import Still
 from sage_nav.geometry import Array, Frame, GridFrame
-from sage_nav.mapping.layout.outlines import values_at
 from sage_nav.mapping.surface.depth import oriented_points
 
 _CELL_M, _BODY_M = 0.05, 0.3
@@ -50,7 +49,7 @@ class Trodden:
         """[H, W] its depth, with 0 for what stood in the way."""
         points = oriented_points(frame)[0]
         is_in_reach = (points[..., 2] > _ON_FLOOR_M) & (points[..., 2] < self._ceiling_z)
-        return frame.depth_m * ~(is_in_reach & values_at(self._is_trodden, self._grid, points[..., :2]))
+        return frame.depth_m * ~(is_in_reach & self._grid.values_at(self._is_trodden, points[..., :2]))
 
 
 def _within(cells: Array, reach_m: float) -> Array:

@@ -30,6 +30,7 @@ _RETRY_S = 1.0
 _VIEW_S = 1.5
 _HELD_UP_M = 0.5  # of the path: what holds the robot up lies along this much of it
 _BLOCKED = Hold(Code.BLOCKED, "Something is in my way, so I have stopped.")
+_BLIND = Hold(Code.NO_SCAN, "My scanner sees none of the walls round me, so I will not move. Is it covered?")
 _STUCK = Hold(Code.NO_PROGRESS, "I am not getting any closer, so I have stopped.")
 
 _Phase = Callable[[Pose2D, float], "_Next"]
@@ -159,6 +160,8 @@ class Journey:
         return self._take(outcome.legs, message) if outcome.legs else Hold(outcome.status, message)
 
     def _check(self, pose: Pose2D, following: FollowState, now_s: float) -> Event | Hold | None:
+        if self._senses.blindness.is_blind:
+            return _BLIND
         event = self._watch.check(pose, following, self._senses.obstacles, now_s)
         return self._new_keep_outs.check(self._watch.progress, now_s) or event
 

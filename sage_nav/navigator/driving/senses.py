@@ -10,6 +10,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from sage_nav.geometry import Pose2D, Scan, View, wrap_angle
+from sage_nav.navigator.driving.blindness import Blindness
 from sage_nav.navigator.driving.obstacles import Obstacles
 from sage_nav.navigator.guidance.guide import Guide
 from sage_nav.navigator.protocols import PoseSource
@@ -26,6 +27,7 @@ class Senses:
         self._barred: tuple[BaseGeometry, ...] = ()
         self._barred_union: BaseGeometry = shapely.GeometryCollection()
         self.obstacles = Obstacles(guide.scene.ground_floor(), guide.robot)
+        self.blindness = Blindness(guide.scene.ground_floor(), guide.robot)
         self.first_pose: Pose2D | None = None
         self.scan: Scan | None = None
         self.view: View | None = None
@@ -41,7 +43,8 @@ class Senses:
         while self._unplaced:
             scan = self._unplaced.popleft()
             if abs(now_s - scan.stamp_s) <= _FRESH_S:
-                self.obstacles.observe(scan, self._pose_at(scan.stamp_s))
+                self.obstacles.observe(scan, then := self._pose_at(scan.stamp_s))
+                self.blindness.observe(scan, then)
         return pose
 
     def observe_scan(self, scan: Scan) -> None:

@@ -10,7 +10,7 @@ import shapely
 from scipy import ndimage
 
 from sage_nav.geometry import Array
-from sage_nav.mapping.layout.outlines import cells_in, values_at
+from sage_nav.mapping.layout.outlines import cells_in
 from sage_nav.scene import FloorGrid, SceneMap, SceneObject
 from sage_nav.sim.colliders.skins import THINNEST_M
 from sage_nav.sim.obstacles import Obstacles
@@ -63,10 +63,10 @@ def is_floor(points: Array, floors: Sequence[FloorGrid]) -> Array:
         above_m = (
             points[:, 2]
             - grid.level_z
-            - values_at(rise_m * (abs(rise_m) <= _LEVEL_M), grid.frame, points[:, :2])
+            - grid.frame.values_at(rise_m * (abs(rise_m) <= _LEVEL_M), points[:, :2])
         )
-        is_clear = values_at(
-            (grid.clear_m > 2 * _BUMP_M) & (abs(rise_m) <= _LEVEL_M), grid.frame, points[:, :2]
+        is_clear = grid.frame.values_at(
+            (grid.clear_m > 2 * _BUMP_M) & (abs(rise_m) <= _LEVEL_M), points[:, :2]
         )
         found |= (above_m >= -_ON_FLOOR_M) & (above_m <= np.where(is_clear, _BUMP_M, _ON_FLOOR_M))
     return found

@@ -7,7 +7,6 @@ from scipy.spatial import KDTree
 
 from sage_nav.geometry import Array
 from sage_nav.geometry.groups import group_means, renumber
-from sage_nav.mapping.layout.outlines import values_at
 from sage_nav.scene import FloorGrid
 from sage_nav.sim.colliders.cache import cached_hulls
 from sage_nav.sim.colliders.points import inside_thing, inside_walls, voxel_keys
@@ -42,7 +41,7 @@ def thing_hulls(points: Array, grid: FloorGrid | None) -> tuple[Array, ...]:
         return ()
     inside = inside_thing(skin, _CELL_M, sides=3)
     if grid:
-        empty_z = values_at(np.nan_to_num(grid.floor_z + grid.clear_m, nan=-1e9), grid.frame, inside[:, :2])
+        empty_z = grid.frame.values_at(np.nan_to_num(grid.floor_z + grid.clear_m, nan=-1e9), inside[:, :2])
         inside = inside[inside[:, 2] > empty_z]
     return cached_hulls([skin, inside], lambda: Skin(skin, inside).hulls())
 
