@@ -62,16 +62,21 @@ class BuiltinParser:
         plan = self._plan(order := without_background(words, self._read, self._may_be_mapped))
         if order != words and not (plan.has_chore or any(step.action != "stop" for step in plan.steps)):
             plan = self._plan(words)  # it was no background, since nothing else is asked
-        if any(step.action == "move" for step in plan.steps) and _sounds_an_alarm(Cursor(words)):
-            plan.steps.clear()
-        if len(plan.steps) == 1 and not self._assumes_travel and _tells_what_is_left(Cursor(words)):
-            plan.steps.clear()
-        plan.steps[:] = [step for step in plan.steps if not Cursor([step.object or ""]).sees("alarm")]
+        if self._only_warns(plan.steps, Cursor(words)):
+            plan.call_off(len(words))
         if plan.aside and plan.aside.name:
             plan.aside = plan.aside.model_copy(
                 update={"name": as_typed(plan.aside.name.replace("_", " "), text)}
             )
         return plan.query()
+
+    def _only_warns(self, steps: list[Step], said: Cursor) -> bool:
+        actions = [step.action for step in steps]
+        return (
+            ("move" in actions and _sounds_an_alarm(said))
+            or (actions == ["move"] and not self._assumes_travel and _tells_what_is_left(said))
+            or any(step.object == "danger" for step in steps)  # "look for danger" names no thing
+        )
 
     def _plan(self, words: list[str]) -> Itinerary:
         plan = self._read(words)
@@ -109,8 +114,10 @@ def _read(words: list[str], plan: Itinerary) -> Itinerary:
     cursor = Cursor(words)
     while not cursor.done:
         _read_clause(cursor, plan)
+    if plan.ends_in_a_retraction:  # "the sofa, then the fridge. Never mind" does not leave the sofa
+        plan.call_off(plan.corrected_at)
     if not (plan.steps or plan.wish):
-        plan.wish = stated_need(words)
+        plan.wish = stated_need(words[plan.corrected_at :])
     return plan
 
 
@@ -119,12 +126,13 @@ def _sounds_an_alarm(said: Cursor) -> bool:
 
 
 def _tells_what_is_left(said: Cursor) -> bool:
-    """With no verb, "two metres left" may be the distance that remains."""
-    places = range(len(said.words))
-    is_asked = "please" in said.words or any(said.sees("verb", "shift", "request", ahead=at) for at in places)
-    return not is_asked and any(
-        said.sees("metres", ahead=at) and said.word(at + 1) == "left" for at in places
-    )
+    """With no verb before it, "two metres left" may be the distance that remains."""
+    is_asked = False
+    for at, word in enumerate(said.words):
+        is_asked = word not in (";", ",") and (is_asked or said.sees("verb", "shift", "request", ahead=at))
+        if said.sees("metres", ahead=at) and said.word(at + 1) == "left":
+            return not (is_asked or "please" in said.words)
+    return False
 
 
 def _reads_as_a_name(label: list[str]) -> bool:
@@ -188,15 +196,19 @@ def _read_link(cursor: Cursor, plan: Itinerary) -> bool:
         plan.speaker_acts = kind == "desire"
     if kind == "then":
         plan.after_then = True
-    elif kind == "correction" and not _only_adds(cursor):
-        del plan.steps[-1:]
+    elif kind == "correction" and not _only_adds(cursor, plan):
+        plan.take_back(cursor.at)
     elif kind == "instead":
         del plan.steps[:-1]
     return True
 
 
-def _only_adds(cursor: Cursor) -> bool:
-    """ "No rush" and "actually, it is by the door" take nothing back."""
+def _only_adds(cursor: Cursor, plan: Itinerary) -> bool:
+    """ "No rush", "actually, it is by the door" and "I am hungry, I had no lunch" take nothing back."""
+    is_lack = cursor.word(-1) == "no" and cursor.word() not in (",", ";")
+    is_stress = (cursor.word(-1), cursor.word()) == ("actually", ";") and cursor.word(-2) not in (";", "no")
+    if not plan.steps and (is_lack or is_stress):
+        return True
     return cursor.sees("harmless") or cursor.sees("it_is", ahead=cursor.word() == ",")
 
 

@@ -48,6 +48,8 @@ class Itinerary:
     has_chore: bool = False  # something was asked that is no travel: "I am hot, open the window"
     speaker_acts: bool = False  # in this clause: "I want to watch TV"
     nouns_are_goals: bool = True  # until a remark: "I bought a lamp, a rug" sends nobody to the rug
+    corrected_at: int = 0  # the first word after the last correction
+    _uncorrected: list[Step | Constraint] | None = None  # what it left
 
     @property
     def last_goal(self) -> Step | None:
@@ -103,8 +105,31 @@ class Itinerary:
         self.topic, self.after_then, self.topic_is_lying_about = place, False, False
 
     def withdraw(self, place: Description) -> None:
-        self.steps = [step for step in self.steps if place_of(step) != place]
-        self.excluded = place
+        kept = [step for step in self.steps if place_of(step) != place]
+        self.told_to_go &= kept == self.steps
+        self.steps, self.excluded = kept, place
+        self.wish, self.errand = (None if goal == place else goal for goal in (self.wish, self.errand))
+
+    def take_back(self, at: int) -> None:
+        """The last step, for a correction that ends before that word."""
+        del self.steps[-1:]
+        self.wish = self.errand = None
+        self.corrected_at, self._uncorrected = at, self._travel
+
+    def call_off(self, at: int) -> None:
+        """All that was asked before that word, even what would be a goal only for want of another."""
+        self.steps, self.postponed, self.hints, self.topic, self.told_to_go = [], [], [], None, False
+        self.constraints = [limit for limit in self.constraints if limit.type != "via"]
+        self.take_back(at)
+
+    @property
+    def ends_in_a_retraction(self) -> bool:
+        """Whether nothing took the place of what was taken back."""
+        return self._travel == self._uncorrected and not (self.wish or self.errand)
+
+    @property
+    def _travel(self) -> list[Step | Constraint]:
+        return [*self.steps, *(limit for limit in self.constraints if limit.type == "via")]
 
     def query(self) -> Query:
         steps = [*self.steps, *self.postponed]

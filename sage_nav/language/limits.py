@@ -81,7 +81,7 @@ def read_negation(cursor: Cursor, plan: Itinerary) -> bool:
     if cursor.take("harmless"):
         return True
     if (cursor.word(-1), cursor.word()) == ("not", ";"):  # "... no, don't"
-        plan.steps.clear()
+        plan.call_off(cursor.at)
         return True
     verb = cursor.take("verb")
     plan.nouns_are_goals &= verb is None
@@ -97,7 +97,6 @@ def read_negation(cursor: Cursor, plan: Itinerary) -> bool:
     for place in places or [None]:
         if place and as_goal and (verb or is_known(place) or cursor.words[start] != "no"):
             plan.withdraw(place)
-            plan.wish = None if plan.wish == place else plan.wish
         else:
             is_avoided = place and enters
             plan.constraints.append(

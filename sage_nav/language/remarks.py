@@ -37,8 +37,11 @@ def read_no_order(cursor: Cursor, plan: Itinerary) -> bool:
     if cursor.take("dismissal"):
         if not (cursor.sees("determiner") or cursor.word().endswith("ing")):
             return False
-        plan.steps.clear()
-    elif not (_opens_a_claim(cursor, plan) or (cursor.take("praise") and cursor.word().endswith("ing"))):
+        start = cursor.at
+        _skip_sentence(cursor, plan)
+        plan.call_off(start)
+        return True
+    if not (_opens_a_claim(cursor, plan) or (cursor.take("praise") and cursor.word().endswith("ing"))):
         return False
     _skip_sentence(cursor, plan)
     return True

@@ -313,6 +313,35 @@ def test_talk_of_a_place_and_leaving_it_do_not_lead_there(text):
 
 
 @pytest.mark.parametrize(
+    "retraction",
+    [". Never mind.", ", no, forget it", ", just kidding", ". No, don't.", ". Scratch that, be quiet"],
+)
+@pytest.mark.parametrize(
+    "order",
+    ["go to the kitchen via the study", "go through the door", "go to the sofa, then the fridge",
+     "before you go to the sofa, turn left", "go and open the window", "I want a drink", "I am thirsty"],
+)  # fmt: skip
+def test_nothing_is_left_of_what_is_taken_back(order, retraction):
+    assert steps_of(order)
+    assert steps_of(order + retraction) == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "same_as"),
+    [
+        ("go to the kitchen via the study. Never mind the kitchen. Go to the sofa", "go to the sofa"),
+        ("go to the sofa, then the fridge, no, the bed", "go to the sofa, then the bed"),
+        ("go to the sofa, no, I want a drink", "I want a drink"),
+        ("I am hungry, I had no lunch", "I am hungry"),
+        ("I want a drink, actually", "I want a drink"),
+        ("no, go through the door", "go through the door"),
+    ],
+)
+def test_what_is_not_taken_back_stands(text, same_as):
+    assert parse(text) == parse(same_as)
+
+
+@pytest.mark.parametrize(
     ("text", "steps"),
     [
         ("never mind the kitchen, go to the study", "@study"),

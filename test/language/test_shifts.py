@@ -55,10 +55,16 @@ def test_a_time_or_a_speed_is_no_amount_and_no_verb(text, expected, limit):
     ["child 2 meters ahead", "cliff 1 m behind you", "3 feet behind you", "only 2 meters left",
      "keep 2 meters back", "avoid turning left", "avoid moving forward 2 meters", "skip turning left",
      "imagine turning left", "give me 90", "about 2 meters left", "Nearly there. Two steps left.",
-     "back to you", "look for danger and stop"],
+     "back to you", "look for danger and stop", "two metres left to go", "two metres left, keep going",
+     "keep going, two metres left", "go to the kitchen via the bedroom and look for danger"],
 )  # fmt: skip
 def test_a_warning_or_a_ban_is_no_motion(text):
     assert parse(text).steps == ()
+
+
+def test_a_thing_whose_name_warns_is_a_goal_like_any_other():
+    steps = parse("go to the caution sign, then go to the fridge").steps
+    assert [step.object for step in steps] == ["caution sign", "fridge"]
 
 
 @pytest.mark.parametrize("text", ["go 2 meters left", "2 meters to the left", "2 meters left, please"])
