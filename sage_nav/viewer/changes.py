@@ -77,7 +77,7 @@ class Changes:
         return self._workshop.rename(self._one_id(), self._name.value)
 
     def _keep_out(self) -> Change:
-        """A robot reads the keep-outs when it is given an errand, so the one under way has to end."""
+        """The errand under way ends, since the robot may have a copy of the map, which lacks this one."""
         if corners := self._desk.drawing.corners:
             name = self._name.value.strip() or "area at {:.1f},{:.1f}".format(*corners[0])
             change = self._workshop.keep_out(name, corners, self._desk.drawing.floor)

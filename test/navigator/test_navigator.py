@@ -1,5 +1,6 @@
 import math
 from concurrent.futures import Future
+from itertools import count
 
 import numpy as np
 import pytest
@@ -217,6 +218,29 @@ def test_a_scanner_that_sees_no_wall_of_a_room_is_taken_to_be_covered(under_way,
         navigator.step(1 + step / 10)
     assert (navigator.status.code, outside.path is None) == (code, code is Code.NO_SCAN)
     assert navigator.instruct("go to the bed", 1.5).may_move == (code is Code.OK)
+
+
+@pytest.mark.parametrize("ticks_at_the_bed", range(1, 5))
+def test_a_long_wait_is_not_taken_for_slow_planning(outside, ring, tmp_path, ticks_at_the_bed):
+    """Each job ends one tick late, as on a thread, so a reading of the notes may span a leg's end."""
+    outside.at, guide, times_s = Pose2D(6, 1.5), Guide(ring, outside.robot, Settings()), count(0, 1 / 16)
+    navigator = Navigator(
+        guide, outside, outside, submit=outside.submit, notebook=Notebook.of(tmp_path, ring)
+    )
+
+    def tick():
+        outside.work()
+        return navigator.step(next(times_s))
+
+    navigator.instruct("go to the bed, wait 5 minutes, then go to the fridge", 0.0)
+    assert tick().may_move
+    for row in [*outside.path, *[outside.path[-1]] * ticks_at_the_bed]:
+        outside.at = Pose2D(*row)
+        tick()
+    outside.state = FollowState.SUCCEEDED
+    statuses = [tick() for _ in range(301 * 16)]
+    assert not statuses[299 * 16].may_move
+    assert statuses[-1].may_move
 
 
 def test_a_hold_ends_the_errand_and_refuses_new_ones(navigator, outside):

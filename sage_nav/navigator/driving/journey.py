@@ -71,6 +71,8 @@ class Journey:
         """How the errand ends, once it does."""
         if pose is None:
             return Hold(Code.NO_POSE, "I have lost track of where I am, so I have stopped.")
+        if hold := self._new_keep_outs.read(now_s):
+            return hold
         if self._senses.keep_outs(self._mind.guide.building.keep_outs(0)).covers(shapely.Point(pose[:2])):
             return Hold(Code.KEEP_OUT, "I find myself in a keep-out zone, so I have stopped.")
         while callable(outcome := self._phase(pose, now_s)):
@@ -163,7 +165,7 @@ class Journey:
         if self._senses.blindness.is_blind:
             return _BLIND
         event = self._watch.check(pose, following, self._senses.obstacles, now_s)
-        return self._new_keep_outs.check(self._watch.progress, now_s) or event
+        return self._new_keep_outs.check(self._watch.progress) or event
 
     def _go_on(self, remark: str = "") -> _Phase | Hold:
         leg, self._legs = self._legs[0], self._legs[1:]

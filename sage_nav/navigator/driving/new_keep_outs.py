@@ -22,10 +22,8 @@ class NewKeepOuts:
         self._reading: Thought[bool] | None = None
         self._read_s = now_s
 
-    def check(self, progress: PathProgress, now_s: float) -> Hold | None:
-        """Why the errand must end: one lies on the rest of the path, or the notes cannot be read."""
-        if hold := self._read(now_s):
-            return hold
+    def check(self, progress: PathProgress) -> Hold | None:
+        """Why the errand must end, if one lies on the rest of the path."""
         guide = self._mind.guide
         if (areas := guide.building.keep_outs(0)) is not self._areas:
             self._areas = areas
@@ -35,7 +33,8 @@ class NewKeepOuts:
         rest = shapely.multipoints(progress.ahead(progress.left_m)[::-5])
         return _IN_THE_WAY if shapely.dwithin(self._added, rest, guide.robot.radius_m) else None
 
-    def _read(self, now_s: float) -> Hold | None:
+    def read(self, now_s: float) -> Hold | None:
+        """Why the errand must end, if the notes cannot be read."""
         if self._reading is None and self._mind.has_notebook and abs(now_s - self._read_s) >= _READ_S:
             self._reading, self._read_s = Thought(self._submit, self._mind.read_keep_outs, now_s), now_s
         if self._reading is None or (outcome := self._reading.outcome(now_s)) is None:
