@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 from sage_nav.language.descriptions import THIS_ROOM, changed, is_known
 from sage_nav.language.grammar import Cursor
 from sage_nav.language.itinerary import Itinerary
-from sage_nav.language.limits import read_places
+from sage_nav.language.limits import read_places, sees_correction
 from sage_nav.language.nouns import name_length, read_noun_phrase
 from sage_nav.language.places import read_place, read_referent
 from sage_nav.language.query import ANY_ROOM, ANY_THING, Aside, Constraint, Description
@@ -21,6 +21,8 @@ _A_ROOM = Description(region=ANY_ROOM, any=True)
 
 
 def read_aside(cursor: Cursor, plan: Itinerary) -> bool:
+    if sees_correction(cursor):  # "forget what I said" names nothing to forget
+        return False
     start = cursor.at
     readers: tuple[Callable[[Cursor, Itinerary], Aside | None], ...] = (
         _read_opened,

@@ -11,7 +11,7 @@ from sage_nav.language.descriptions import is_known, same_noun, whereabouts
 from sage_nav.language.grammar import Cursor
 from sage_nav.language.hints import read_hint, read_setting, read_viewpoint, read_wish
 from sage_nav.language.itinerary import Itinerary
-from sage_nav.language.limits import read_constraint, read_negation, sees_order
+from sage_nav.language.limits import read_constraint, read_negation, sees_correction, sees_order
 from sage_nav.language.motions import read_bare_motion
 from sage_nav.language.needs import stated_need
 from sage_nav.language.nouns import name_length, read_noun_phrase
@@ -191,12 +191,15 @@ def _read_link(cursor: Cursor, plan: Itinerary) -> bool:
         forbids |= cursor.word(1 + length) == ";"  # "... No carpets."
     if forbids or cursor.length(kind) < max(1, *map(cursor.length, _CLAUSE_OPENERS)):
         return False
+    if kind == "correction" and not sees_correction(cursor):
+        return False
     cursor.take(kind)
     if kind != "filler" or cursor.word(-1) == "please":
         plan.speaker_acts = kind == "desire"
     if kind == "then":
         plan.after_then = True
     elif kind == "correction" and not _only_adds(cursor, plan):
+        cursor.take("stays")
         plan.take_back(cursor.at)
     elif kind == "instead":
         del plan.steps[:-1]

@@ -314,8 +314,10 @@ def test_talk_of_a_place_and_leaving_it_do_not_lead_there(text):
 
 @pytest.mark.parametrize(
     "retraction",
-    [". Never mind.", ", no, forget it", ", just kidding", ". No, don't.", ". Scratch that, be quiet"],
-)
+    [". Never mind.", ", no, forget it", ", just kidding", ". No, don't.", ". Scratch that, be quiet",
+     ". Nope.", ". Forget about it.", ". Disregard that.", ". Just kidding, stay there.",
+     ". Forget what I said.", ". Abort."],
+)  # fmt: skip
 @pytest.mark.parametrize(
     "order",
     ["go to the kitchen via the study", "go through the door", "go to the sofa, then the fridge",
@@ -323,7 +325,7 @@ def test_talk_of_a_place_and_leaving_it_do_not_lead_there(text):
 )  # fmt: skip
 def test_nothing_is_left_of_what_is_taken_back(order, retraction):
     assert steps_of(order)
-    assert steps_of(order + retraction) == ""
+    assert steps_of(order + retraction) in ("", "stop")
 
 
 @pytest.mark.parametrize(
@@ -335,6 +337,9 @@ def test_nothing_is_left_of_what_is_taken_back(order, retraction):
         ("I am hungry, I had no lunch", "I am hungry"),
         ("I want a drink, actually", "I want a drink"),
         ("no, go through the door", "go through the door"),
+        ("go to the sofa. Ignore that red chair", "go to the sofa"),
+        ("go to the bed, forget that, the sofa", "go to the sofa"),
+        ("go to the bed forget that go to the sofa", "go to the sofa"),
     ],
 )
 def test_what_is_not_taken_back_stands(text, same_as):

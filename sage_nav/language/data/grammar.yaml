@@ -71,8 +71,11 @@ order:
   first: but first | but before that | before that | before you do [that] | on (the|your) way [there]
 correction: >
   [no ,|no] (i mean|i meant|make that|scratch that|or rather|on second (thought|thoughts)|change of plan|change of plans) |
-  no [wait] | wait [,] no | actually | never mind | nevermind | (forget|cancel|ignore) (it|that) | cancel | oops | correction |
-  i changed my mind | [i am|i was] [just|only] (kidding|joking) | i take (it|that) back
+  no [wait] | wait [,] no | actually | never mind | nevermind | cancel | oops | correction | nah | nope | (abort|undo) ; |
+  (forget|cancel|ignore|disregard|belay|scrap) [about] (it|that) | (strike|skip) (it|that) (;|,) | ignore this [message] ; |
+  (forget|ignore|disregard) (what i [just] said|i (said|asked) [it|that|anything]) | i did not mean (it|that) | wrong chat |
+  i changed my mind | [i am|i was] [just|only] (kidding|joking) | (it|that) was [just|only] a joke | i take (it|that) back
+stays: "[,] [just] (stay|wait|remain) there"  # after a correction, "there" is not the place that was taken back
 # What one of these is said of, be it a place or a deed, is not asked for.
 dismissal: never mind [about] | nevermind [about] | cancel | scratch | scrap | drop the idea of
 # In a remark, "going" is an order only after one of these: "try going to the hall", but not "I hate going there".
