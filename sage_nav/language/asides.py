@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import takewhile
 
 from rapidfuzz import fuzz
 
@@ -17,6 +18,7 @@ from sage_nav.language.query import ANY_ROOM, ANY_THING, Aside, Constraint, Desc
 from sage_nav.language.words import plain
 
 _MAX_NAME_WORDS = 6
+_MAX_BAN_WORDS = 20
 _A_ROOM = Description(region=ANY_ROOM, any=True)
 
 
@@ -44,13 +46,35 @@ def read_verdict(cursor: Cursor, plan: Itinerary, place: Description) -> bool:
     start = cursor.at
     if cursor.take("is_allowed"):
         plan.aside = Aside(type="allow", place=place)
-    elif cursor.take("is_barred"):
+    elif cursor.sees("is_now") and cursor.sees("barred", ahead=cursor.length("is_now")):
+        cursor.skip("is_now", "barred")
         plan.constraints.append(Constraint(type="avoid", text=cursor.text_since(start), place=place))
     elif cursor.take("named") and (name := _read_name(cursor)):
         plan.aside = _naming(place, name)
     else:
         cursor.at = start
     return cursor.at > start
+
+
+def read_ban(cursor: Cursor, plan: Itinerary) -> bool:
+    """ "Mark the kitchen as a no-go zone" gives it no such name."""
+    start = cursor.at
+    if not cursor.take("declare") or cursor.sees("barred"):
+        return False
+    clause = takewhile(lambda ahead: cursor.word(ahead) != ";", range(_MAX_BAN_WORDS))
+    if (length := next((ahead for ahead in clause if cursor.sees("barred", ahead=ahead)), None)) is None:
+        return False
+    named = Cursor([*cursor.words[cursor.at : cursor.at + length], ";"])
+    places = read_places(named, plan) or [None] * named.take_word("this", "it", "that")
+    if named.word() != ";" or not places:  # "make your way to the sofa and keep out of the hall"
+        return False
+    cursor.at += length
+    cursor.take("barred")
+    text = cursor.text_since(start)
+    plan.constraints += [
+        Constraint(type="avoid" if place else "prohibition", text=text, place=place) for place in places
+    ]
+    return True
 
 
 def as_typed(name: str, text: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from sage_nav.language.asides import as_typed, read_aside
+from sage_nav.language.asides import as_typed, read_aside, read_ban
 from sage_nav.language.assumed import assume_travel
 from sage_nav.language.background import without_background
 from sage_nav.language.descriptions import is_known, same_noun, whereabouts
@@ -147,6 +147,7 @@ def _reads_as_a_name(label: list[str]) -> bool:
 def _read_clause(cursor: Cursor, plan: Itinerary) -> None:
     """Each reader adds one kind of clause to the plan and says whether it found one. The last always does."""
     readers = (
+        read_ban,
         read_aside,
         read_no_order,
         _read_link,
@@ -187,8 +188,10 @@ def _read_link(cursor: Cursor, plan: Itinerary) -> bool:
         return True
     kind = max(_LINKS, key=cursor.length)
     forbids = cursor.word() == "no" and cursor.word(1).endswith("ing")  # "no going upstairs"
-    if (cursor.word(-1), cursor.word()) == (";", "no") and (length := name_length(cursor, 1)) and plan.steps:
-        forbids |= cursor.word(1 + length) == ";"  # "... No carpets."
+    if (cursor.word(-1), cursor.word()) == (";", "no") and (length := name_length(cursor, 1)):
+        forbids |= (
+            cursor.word(1 + length) == ";" or not plan.steps
+        )  # "... No carpets.", "No shoes in the hall"
     if forbids or cursor.length(kind) < max(1, *map(cursor.length, _CLAUSE_OPENERS)):
         return False
     if kind == "correction" and not sees_correction(cursor):

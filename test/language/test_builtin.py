@@ -208,6 +208,7 @@ def test_moves_nothing(text):
         ("go to the bedroom, I would prefer that you avoid the hallway", "avoid"),
         ("go to the bedroom and make sure not to cross the rug", "avoid"),
         ("go to the bedroom; the nursery is off limits", "avoid"),
+        ("make your way to the bedroom and keep out of the nursery", "avoid"),
         ("go to the bedroom, don't wake the baby", "prohibition"),
         ("go via the hall to the bedroom", "via"),
         ("if the door is open go to the bedroom", "condition"),
@@ -280,6 +281,12 @@ def test_each_place_of_a_list_is_avoided():
         ("stay out of the nursery", "keep_out", "@nursery", None),
         ("never go into the garage", "keep_out", "@garage", None),
         ("the nursery is off limits", "keep_out", "@nursery", None),
+        ("add a no-go zone in the nursery", "keep_out", "@nursery", None),
+        ("no-go area: nursery", "keep_out", "@nursery", None),
+        ("make the nursery a no-go area", "keep_out", "@nursery", None),
+        ("mark the nursery as a keep-out zone", "keep_out", "@nursery", None),
+        ("no robots in the nursery", "keep_out", "@nursery", None),
+        ("remove the no-go zone in the nursery", "allow", "@nursery", None),
         ("stay out of here", "keep_out", None, None),
         ("you can go into the nursery again", "allow", "@nursery", None),
         ("forget Sam's desk", "forget", None, "Sam's desk"),
@@ -294,7 +301,7 @@ def test_asides(text, kind, place, name):
 @pytest.mark.parametrize(
     "text",
     ["this is ridiculous", "this is the wrong room", "this is a red chair", "watch out for the rug",
-     "don't go to the kitchen", "forget it, never mind that"],
+     "don't go to the kitchen", "forget it, never mind that", "mark this as a no-go zone"],
 )  # fmt: skip
 def test_nothing_is_remembered_unasked(text):
     assert parse(text).aside is None
@@ -306,7 +313,7 @@ def test_nothing_is_remembered_unasked(text):
      "good job finding the mug", "I hate going to the kitchen", "he keeps going to the kitchen",
      "quit going to the kitchen", "no more going to the kitchen", "going to the kitchen is a bad idea",
      "go to the kitchen. Just kidding.", "get out of the kitchen", "move off the rug", "get off the rug",
-     "go ahead", "go back to sleep"],
+     "go ahead", "go back to sleep", "no shoes in the kitchen", "no-go zone", "add a no-go zone here"],
 )  # fmt: skip
 def test_talk_of_a_place_and_leaving_it_do_not_lead_there(text):
     assert steps_of(text) == ""

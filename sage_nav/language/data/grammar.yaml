@@ -231,14 +231,16 @@ aside:
   allow: >
     you (are [now] allowed|have permission) [to (go|drive)] [back] (in|into|to enter|to|through|near) |
     (allow|unbar|reopen) | quit avoiding | you (do not|no longer) (need|have) to (avoid|stay out of|keep out of) |
-    no need to (avoid|stay out of|keep out of) | (remove|lift|clear|cancel|forget) the (keep out|ban|restriction) [zone] (on|for|of|from|in)
+    no need to (avoid|stay out of|keep out of) | (remove|lift|clear|cancel|forget) the (keep out|no go|ban|restriction) [zone|area] (on|for|of|from|in|at|around)
   forget: forget [about|the name] | unlearn | (remove|delete) the name
 # With no errand, these make a lasting keep-out; a mere warning does not.
-bars: avoid | stay | keep | steer | do not | never | you | under no | no | is | are
+bars: avoid | stay | keep | steer | do not | never | you | under no | no | is | are | add | set | make | create | put | mark | declare
 may_enter: you (can|may) [now] (enter|use|(go|drive) [back] (in|into|through|near|to))
 once_more: again | from now on | anymore | any more
 is_allowed: (is|are) (no longer|not) (off limits|out of bounds|forbidden) | (is|are) (allowed|open|ok|okay|fine) again
-is_barred: (is|are) [now|strictly] (off limits|out of bounds|forbidden|not allowed|a no go [zone|area]|a keep out [zone|area])
+declare: make | mark | set | declare
+is_now: (is|are) [now|strictly]
+barred: "[as] (off limits|out of bounds|forbidden|not allowed|[a] (no go|keep out) [zone|area])"
 naming: "[(let us|we|i|we will)] (call|name|label) | remember | save | mark"
 named: (is|are) [now] (called|named|known as) | (will|shall|should) be (called|named)
 # The last word of a name for a piece of floor: "this is the charging spot".
@@ -356,7 +358,9 @@ constraint:
     [while|by] (avoid|avoiding) [going|passing|driving] [to|through|into|near] | (steer|steering) clear of | [and] away from |
     (stay|staying|keep|keeping) [well] (out of|away from|clear of|off) | (watch out|look out) for |
     (i|we) do not want you (in|near|on) | anywhere (but|except) | except [for] | (mind the|beware of|bypass|bypassing) |
-    without (entering|crossing|touching|using|(going|passing|driving|walking|getting|cutting) [through|into|in|near|by|past|close to|over|on|across])
+    without (entering|crossing|touching|using|(going|passing|driving|walking|getting|cutting) [through|into|in|near|by|past|close to|over|on|across]) |
+    [(add|set|make|create|put) [up] a] (no go|keep out) (zone|area) (in|at|on|around|near|by|for|is|,) |
+    no (robot|robots) [allowed] (in|on|near)
   via: >
     via | through | thru | past | by way of | [by] (crossing|passing) [through|by] | (cross|pass|cut) [through|by] |
     by (going|cutting|way of) (through|past) | along | across | around | round | using
@@ -374,7 +378,7 @@ constraint:
   speed: >
     [very] (slowly|slow|slower|quietly|silently) | [at] (half|low|walking) (speed|pace) | at # (mph|kph|km h) |
     at # (m|meter|meters|metre|metres|cm|degrees|deg|rad|radians) (s|(per|a) second)
-  prohibition: without | off limits | out of bounds | forbidden | not allowed
+  prohibition: without | off limits | out of bounds | forbidden | not allowed | no go (zone|area|;)
 
 # --- Places
 determiner:
