@@ -112,7 +112,8 @@ def launched(
         process = stack.process = cleanup.enter_context(_running(command, folder / "out", environment))
         cleanup.callback(context.shutdown)
         cleanup.callback(stack.node.destroy_node)
-        if not stack.wait(lambda: stack.is_ready() or process.poll() is not None, _START_S) or process.poll():
+        stack.wait(lambda: stack.is_ready() or process.poll() is not None, _START_S)
+        if not stack.is_ready() or process.poll() is not None:
             raise RuntimeError(f"the launch did not come up:\n{stack.output()}")
         stack.ready_s = time.monotonic() - began_s
         yield stack
