@@ -160,11 +160,14 @@ def anchors(field: Clearance, cells: Array) -> Array:
 def cell_weights(field: Clearance) -> Array:
     """[rows, cols] float32 cost of a unit step in each cell; inf where the robot does not fit."""
     rows, cols = field.at_center.shape
-    weights = np.empty((rows, cols), np.float32)
+    weights = np.ones((rows, cols), np.float32)
     needed = _needed(field.radius)
+    open_floor = max(field.radius + OPEN_MARGIN_M / field.resolution_m, needed)
     for row in range(rows):
         for col in range(cols):
             distance = float(field.at_center[row, col])
+            if distance > open_floor:
+                continue
             if needed - 0.75 < distance < needed:
                 distance = _anchor(field, row, col)[0]
             weights[row, col] = weight_at(field, distance) if distance >= needed else math.inf

@@ -55,16 +55,17 @@ def _split_blocks(weights: Array) -> tuple[Array, Array, Array]:
     for top in range(0, rows, BLOCK):
         for left in range(0, cols, BLOCK):
             block = top, min(top + BLOCK, rows), left, min(left + BLOCK, cols)
+            if _is_open(weights, block):  # and so not on the border, where a block may be cut short
+                hubs.append((top + BLOCK // 2, left + BLOCK // 2))
+                for r, c in np.ndindex(BLOCK, BLOCK):
+                    patch_of[top + r, left + c] = len(hubs) - 1
+                    to_hub[top + r, left + c] = octile(r - BLOCK // 2, c - BLOCK // 2)
+                continue
             while True:
-                row, col, all_open = _pick_hub(weights, patch_of, block)
+                row, col = _pick_hub(weights, patch_of, block)
                 if row < 0:
                     break
                 hubs.append((row, col))
-                if all_open:
-                    for r in range(block[0], block[1]):
-                        for c in range(block[2], block[3]):
-                            patch_of[r, c], to_hub[r, c] = len(hubs) - 1, octile(r - row, c - col)
-                    break
                 _flood(weights, patch_of, to_hub, block, row, col, len(hubs) - 1, queue)
     hub_cells = np.empty((len(hubs), 2), np.int64)
     for patch in range(len(hubs)):
@@ -73,17 +74,28 @@ def _split_blocks(weights: Array) -> tuple[Array, Array, Array]:
 
 
 @kernel
-def _pick_hub(weights: Array, patch_of: Array, block: tuple[int, int, int, int]) -> tuple[int, int, bool]:
-    """The best cell of a block that is in no patch yet (or -1, -1), and whether all weights there are 1."""
+def _is_open(weights: Array, block: tuple[int, int, int, int]) -> bool:
     top, bottom, left, right = block
-    best, best_row, best_col, all_open = math.inf, -1, -1, True
+    is_open = True
     for row in range(top, bottom):
         for col in range(left, right):
-            all_open &= weights[row, col] == 1
+            is_open &= weights[row, col] == 1
+    return is_open
+
+
+@kernel
+def _pick_hub(weights: Array, patch_of: Array, block: tuple[int, int, int, int]) -> tuple[int, int]:
+    """The best cell of a block that is in no patch yet, or -1, -1."""
+    top, bottom, left, right = block
+    best, best_row, best_col = math.inf, -1, -1
+    for row in range(top, bottom):
+        for col in range(left, right):
+            if patch_of[row, col] >= 0:
+                continue
             score = weights[row, col] * BLOCK + octile(row - top - BLOCK // 2, col - left - BLOCK // 2)
-            if score < best and patch_of[row, col] < 0:
+            if score < best:
                 best, best_row, best_col = score, row, col
-    return best_row, best_col, all_open
+    return best_row, best_col
 
 
 @kernel
