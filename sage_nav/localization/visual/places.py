@@ -29,6 +29,7 @@ _SURROUNDINGS_M = np.array([(-4, -4, -1), (4, 4, 2.5)])  # of the stations, whic
 _MAX_FLOOR_M2, _MAX_VOLUME_M3 = 3000, 60_000
 _YAWS, _ROWS, _LOWEST_RAD = 64, 22, math.radians(-75)
 _CELL_RAD = math.tau / _YAWS
+_BATCH = 256  # stations at a time, so that only the panoramas take memory in step with the map
 _UNITS = 40  # of int8, for one of a tone or of the logarithm of nearness
 _HAS_DEPTH = 4
 _HUE_CAP, _NEARNESS_CAP, _PLAIN = 0.5 * _UNITS, 0.3 * _UNITS, 0.02 * _UNITS**2
@@ -47,30 +48,40 @@ class Places:
             raise BadInput(f"this map is too large to search, past the limit of {limit}: give a guess")
         self.voxels = Voxels(gaussians, discs, low, high)
         self._rays = _directions(samples=2)
+        self._panoramas = np.empty((len(self._stations), _ROWS, 4, _YAWS), np.int8)
         with ThreadPoolExecutor(THREADS) as pool:
-            self._panoramas = np.array(list(pool.map(self._panorama, self._stations)))
+            list(pool.map(self._paint_from, range(0, len(self._stations), _BATCH)))
 
     def propose(self, level: Level, count: int) -> list[Array]:
         """`map_from_camera` poses, likeliest first."""
+        views = [_unwrap(level, pitch_rad) for pitch_rad in _PITCHES_RAD]
         with ThreadPoolExecutor(THREADS) as pool:
-            by_pitch = np.array(list(pool.map(lambda pitch: self._scores(level, pitch), _PITCHES_RAD)))
-        scores = by_pitch.max(axis=0)
+            batches = pool.map(
+                lambda first: self._scores(views, first), range(0, len(self._stations), _BATCH)
+            )
+        scores, pitches = map(np.concatenate, zip(*batches, strict=True))
         peaks = np.argwhere(scores == ndimage.maximum_filter1d(scores, 5, mode="wrap"))
         return [
-            camera_pose(self._stations[at], yaw * _CELL_RAD, _PITCHES_RAD[by_pitch[:, at, yaw].argmax()])
+            camera_pose(self._stations[at], yaw * _CELL_RAD, _PITCHES_RAD[pitches[at, yaw]])
             for at, yaw in peaks[np.argsort(-scores[tuple(peaks.T)])[:count]]
         ]
 
-    def _panorama(self, station: Array) -> Array:
+    def _paint_from(self, first: int) -> None:
         map_from_station = np.eye(4)
-        map_from_station[:3, 3] = station
-        return _paint(self.voxels.discs, self.voxels.cast(map_from_station, self._rays), station)
+        for at, station in enumerate(self._stations[first : first + _BATCH], first):
+            map_from_station[:3, 3] = station
+            self._panoramas[at] = _paint(
+                self.voxels.discs, self.voxels.cast(map_from_station, self._rays), station
+            )
 
-    def _scores(self, level: Level, pitch_rad: float) -> Array:
-        cells, seen = _unwrap(level, pitch_rad)
-        if not len(cells):
-            return np.full((len(self._stations), _YAWS), -np.inf, np.float32)
-        return _slide(self._panoramas, cells, seen)
+    def _scores(self, views: list[tuple[Array, Array]], first: int) -> tuple[Array, Array]:
+        """[batch, yaws] the best score of any pitch's view, and that pitch's number."""
+        panoramas = self._panoramas[first : first + _BATCH]
+        by_pitch = np.full((len(views), len(panoramas), _YAWS), -np.inf, np.float32)
+        for pitch, (cells, seen) in enumerate(views):
+            if len(cells):
+                by_pitch[pitch] = _slide(panoramas, cells, seen)
+        return by_pitch.max(axis=0), by_pitch.argmax(axis=0).astype(np.uint8)
 
 
 def _stations(floor: FloorGrid) -> Array:
