@@ -3,7 +3,8 @@
     python -m benchmarks.commands [--quick] [--sites home 2000 20000] [--only NAME...] [--keep FOLDER]
 
 The home is the demo. A building is that of `latency`, with that many objects, 1.25 m2 for each, and a million
-Gaussians scattered over its floor. `--keep` keeps the buildings for the next run. Kernels are compiled.
+Gaussians, with features and object ids, scattered over its floor. `--keep` keeps the buildings for the next
+run. Kernels are compiled.
 
 A command runs as a new process: `cold_s` is the best of three runs (--quick: one), and `warm_ms` the median
 of the same request in a batch. `view` is timed until a websocket client holds the Gaussians, which leaves out
@@ -29,7 +30,7 @@ from sage_nav.api import Site
 from sage_nav.geometry import Pose2D
 from sage_nav.robots import load_robot
 from sage_nav.scene import load_map, save_map
-from sage_nav.splats import Gaussians, make_renderer, sh_from_colors
+from sage_nav.splats import FEATURE_SIZE, Gaussians, make_renderer, sh_from_colors
 
 PROGRAM = [sys.executable, "-m", "sage_nav.cli"]
 _CAMERA = load_robot().camera.model_copy(update={"width": 640, "height": 480})
@@ -56,12 +57,15 @@ def save_building(object_count, path, gaussian_count=1_000_000):
     scene = make_building(object_count, rng)
     frame = scene.floors[0].frame
     spread = rng.random((gaussian_count, 3), np.float32)
+    owners = rng.integers(object_count, size=gaussian_count, dtype=np.int32)
     gaussians = Gaussians(
         spread * np.float32((frame.cols * frame.resolution_m, frame.rows * frame.resolution_m, 0.02)),
         np.tile(np.float32([1, 0, 0, 0]), (gaussian_count, 1)),
         np.full((gaussian_count, 3), 0.03, np.float32),
         np.ones(gaussian_count, np.float32),
         sh_from_colors(spread),
+        rng.normal(size=(object_count, FEATURE_SIZE)).astype(np.float16)[owners],
+        owners,
     )
     save_map(
         dataclasses.replace(scene, gaussian_count=gaussian_count, read_gaussians=lambda: gaussians), path

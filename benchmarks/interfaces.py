@@ -8,7 +8,7 @@ robot: the simulator is already running in place of its driver, on the same core
 ready_s, cpu_s  From `ros2 launch` to the first status, and the CPU time of all its processes by then.
 *_ms            From sending, or for a latched topic from subscribing, until the client has the answer: the
                 first time, and the median of two more.
-memory_mb       Each process's proportional share after an errand, or after 20 s of it.
+memory_mb       Each process's proportional share after an errand, or 20 s of it, once the map is indexed.
 late_kernels    Those that Numba loaded or compiled in any node after the first status, from its own log.
 """
 
@@ -115,6 +115,7 @@ def measure(stack, text):
         client.read_latched()
     stack.say(text)
     stack.wait(lambda: stack.status.state in ("arrived", "failed"), _ERRAND_S)
+    stack.wait(lambda: "The camera is ready" in stack.output(), _DEADLINE_S)
     return {
         "ready_s": round(stack.ready_s, 1),
         "cpu_s": round(cpu_s, 1),

@@ -47,16 +47,16 @@ class CudaRenderer(Renderer):
         self._quats_wxyz = _upload(gaussians.quats_wxyz)
         self._scales_m = _upload(gaussians.scales_m)
         self._opacities = _upload(gaussians.opacities).clamp(max=MAX_OPACITY)
-        self._sh = _upload(gaussians.sh)
+        self._sh, self._sh_degree = _upload(gaussians.sh), gaussians.sh_degree
         self._base_colors = (0.5 + SH_C0 * self._sh[:, 0]).clamp(min=0)
 
     @cached_property
     def _features(self) -> Tensor:
-        return torch.tensor(self._gaussians.features, dtype=torch.float32, device=_DEVICE)
+        return torch.tensor(self._given_features, dtype=torch.float32, device=_DEVICE)
 
     @cached_property
     def _object_ids(self) -> Tensor:
-        return torch.tensor(self._gaussians.object_ids, dtype=torch.int32, device=_DEVICE)
+        return torch.tensor(self._given_ids, dtype=torch.int32, device=_DEVICE)
 
     def _draw_batch(
         self, poses: list[Array], intrinsics: Intrinsics, features: bool, object_ids: bool
@@ -115,7 +115,7 @@ class CudaRenderer(Renderer):
 
     def _colors(self, positions: Array) -> Tensor:
         """[C, N, 3] as seen from places [C, 3]. One by one, or gsplat copies the harmonics C times."""
-        if (degree := self._gaussians.sh_degree) == 0:
+        if (degree := self._sh_degree) == 0:
             return self._base_colors.expand(len(positions), -1, -1)
         colors = [
             gsplat.spherical_harmonics(degree, self._means - eye, self._sh) for eye in _upload(positions)

@@ -41,7 +41,9 @@ class Renderer(ABC):
     device: Literal["cpu", "cuda"]
 
     def __init__(self, gaussians: Gaussians) -> None:
-        self._gaussians = gaussians
+        """Each back end keeps its own copy of the shapes, so that those of `gaussians` can be freed."""
+        self._count = len(gaussians)
+        self._given_features, self._given_ids = gaussians.features, gaussians.object_ids
 
     def render(
         self,
@@ -65,10 +67,9 @@ class Renderer(ABC):
         poses = [np.asarray(pose, np.float64) for pose in map_from_cameras]
         for pose in poses:
             _check_camera(pose, intrinsics)
-        count = len(self._gaussians)
-        if features and getattr(self._gaussians.features, "shape", None) != (count, FEATURE_SIZE):
+        if features and getattr(self._given_features, "shape", None) != (self._count, FEATURE_SIZE):
             raise BadInput(f"cannot render features: these Gaussians do not have {FEATURE_SIZE} each")
-        if object_ids and getattr(self._gaussians.object_ids, "shape", None) != (count,):
+        if object_ids and getattr(self._given_ids, "shape", None) != (self._count,):
             raise BadInput("cannot render object ids: these Gaussians do not have one each")
         return self._draw_batch(poses, intrinsics, features, object_ids)
 

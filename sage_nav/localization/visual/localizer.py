@@ -13,7 +13,7 @@ import numpy as np
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, GridFrame, Intrinsics, invert
 from sage_nav.localization.fixes import Fix, Guess, Lost
-from sage_nav.localization.visual.discs import disc_table
+from sage_nav.localization.visual.discs import NORMAL, disc_table
 from sage_nav.localization.visual.fits import (
     Fit,
     Trial,
@@ -60,9 +60,9 @@ class VisualLocalizer:
             raise BadInput("this map has no Gaussians to compare a picture with")
         self._floors = scene.floors
         own_rows = np.arange(len(scene.gaussians), dtype=np.int32)  # so that a pixel names its Gaussian
-        self._gaussians = replace(scene.gaussians, object_ids=own_rows)
-        self._renderer = make_renderer(self._gaussians, device)
-        self._discs = disc_table(self._gaussians)
+        self._renderer = make_renderer(replace(scene.gaussians, features=None, object_ids=own_rows), device)
+        self._discs = disc_table(scene.gaussians)
+        self._scales_m, self._opacities = scene.gaussians.scales_m, scene.gaussians.opacities
 
     def locate(
         self, rgb: Array, depth_m: Array | None, intrinsics: Intrinsics, guess: Guess | None = None
@@ -126,10 +126,10 @@ class VisualLocalizer:
         """All of them, without indexing the map: those of a search run on one disc and one cell of floor."""
         blank, lens = np.zeros((48, 64, 3), np.uint8), Intrinsics.from_fov(64, 48, 1.0)
         self.locate(blank, None, lens, Guess(np.eye(4)))
-        one = self._gaussians.take(np.arange(1))
-        (x, y, z), cell = one.means[0].tolist(), np.ones((1, 1), np.float32)
+        (x, y, z), cell = self._discs[0, :NORMAL].tolist(), np.ones((1, 1), np.float32)
         floor = FloorGrid(GridFrame(x, y, 1.0, 1, 1), z * cell, cell, cell, np.zeros((1, 1), bool))
-        Places(one, self._discs[:1], [floor]).propose(make_pyramid(blank, None, lens)[-1], count=1)
+        places = Places(self._discs[:1], self._scales_m[:1], self._opacities[:1], [floor])
+        places.propose(make_pyramid(blank, None, lens)[-1], count=1)
 
     def warm_up(self) -> None:
         """Loads the kernels, and indexes the map for a search with no guess where it allows one."""
@@ -139,7 +139,7 @@ class VisualLocalizer:
 
     @cached_property
     def _places(self) -> Places:
-        return Places(self._gaussians, self._discs, self._floors)
+        return Places(self._discs, self._scales_m, self._opacities, self._floors)
 
     def _search_near(self, viewpoints: Iterable[Array], pyramid: list[Level]) -> list[Fit]:
         views = [self._render(pose, pyramid, level=1, margin=0.3) for pose in viewpoints]

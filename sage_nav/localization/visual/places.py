@@ -18,7 +18,6 @@ from sage_nav.localization.visual.discs import COLOR, POINT
 from sage_nav.localization.visual.pyramid import BLUENESS, BRIGHTNESS, NEARNESS, REDNESS, Level, tones
 from sage_nav.localization.visual.voxels import Voxels
 from sage_nav.scene import FloorGrid
-from sage_nav.splats import Gaussians
 from sage_nav.splats.cpu.lanes import LANES, Lanes, inlined, kernel, load, maximum, minimum, store
 from sage_nav.splats.cpu.renderer import THREADS
 
@@ -37,7 +36,7 @@ _HUE_WEIGHT, _NEARNESS_WEIGHT = 2.0, 1.5  # beside the correlation of brightness
 
 
 class Places:
-    def __init__(self, gaussians: Gaussians, discs: Array, floors: Sequence[FloorGrid]) -> None:
+    def __init__(self, discs: Array, scales_m: Array, opacities: Array, floors: Sequence[FloorGrid]) -> None:
         self._stations = np.concatenate([np.empty((0, 3)), *map(_stations, floors)])
         if not len(self._stations):
             raise BadInput("this map has no floor to search: give a guess")
@@ -46,7 +45,7 @@ class Places:
         if floor_m2 > _MAX_FLOOR_M2 or np.prod(high - low) > _MAX_VOLUME_M3:
             limit = f"{_MAX_FLOOR_M2:,} m2 of floor and {_MAX_VOLUME_M3:,} m3"
             raise BadInput(f"this map is too large to search, past the limit of {limit}: give a guess")
-        self.voxels = Voxels(gaussians, discs, low, high)
+        self.voxels = Voxels(discs, scales_m, opacities, low, high)
         self._rays = _directions(samples=2)
         self._panoramas = np.empty((len(self._stations), _ROWS, 4, _YAWS), np.int8)
         with ThreadPoolExecutor(THREADS) as pool:

@@ -8,7 +8,6 @@ from sage_nav.errors import BadInput
 from sage_nav.geometry import Array
 from sage_nav.localization.visual.discs import NORMAL, along_normal, mean_discs
 from sage_nav.localization.visual.sampling import turned
-from sage_nav.splats import Gaussians
 from sage_nav.splats.cpu.lanes import inlined, kernel
 
 VOXEL_M = 0.08
@@ -19,17 +18,17 @@ _EMPTY = -1
 class Voxels:
     """One mean disc for each voxel between the corners `low` and `high`."""
 
-    def __init__(self, gaussians: Gaussians, discs: Array, low: Array, high: Array) -> None:
+    def __init__(self, discs: Array, scales_m: Array, opacities: Array, low: Array, high: Array) -> None:
         self._low = low
         self._rows = np.full(np.ceil((high - low) / VOXEL_M).astype(int), _EMPTY, np.int32)
         voxels = np.floor((discs[:, :NORMAL] - low) / VOXEL_M).astype(np.int64)
         inside = ((voxels >= 0) & (voxels < self._rows.shape)).all(axis=1)
-        voxels, discs, radii_m = voxels[inside], discs[inside], np.median(gaussians.scales_m[inside], axis=1)
+        voxels, discs, radii_m = voxels[inside], discs[inside], np.median(scales_m[inside], axis=1)
         if not len(discs):
             raise BadInput("this map has no Gaussians near its floors")
         groups = np.unique(np.ravel_multi_index(voxels.T, self._rows.shape), return_inverse=True)[1]
         self._rows[tuple(voxels.T)] = groups
-        self.discs = mean_discs(discs, groups, radii_m**2 * gaussians.opacities[inside])
+        self.discs = mean_discs(discs, groups, radii_m**2 * opacities[inside])
         wide = radii_m >= VOXEL_M / 2
         _close_gaps(discs[wide], voxels[wide], self._rows)
 

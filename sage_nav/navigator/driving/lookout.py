@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from enum import Enum
 from functools import cached_property
 
@@ -71,10 +72,10 @@ class Lookout:
     @cached_property
     def _renderer(self) -> Renderer | None:
         """None where the map cannot show how its objects look."""
-        gaussians = self._scene.gaussians
-        if gaussians is None or gaussians.object_ids is None:
+        read = self._scene.read_gaussians  # anew, or the map would keep them beside the renderer's copy
+        if read is None or (gaussians := read()).object_ids is None:
             return None
-        return make_renderer(gaussians, self._settings.device)
+        return make_renderer(replace(gaussians, features=None), self._settings.device)
 
 
 def _by_depth(expected_m: Array, seen_m: Array, mask: Array) -> Presence:

@@ -35,11 +35,11 @@ class CpuRenderer(Renderer):
 
     @cached_property
     def _features(self) -> Array:
-        return np.array(self._gaussians.features, np.float32, order="C")
+        return np.array(self._given_features, np.float32, order="C")
 
     @cached_property
     def _object_ids(self) -> Array:
-        return np.array(self._gaussians.object_ids, np.int32)
+        return np.array(self._given_ids, np.int32)
 
     def _draw_batch(
         self, poses: list[Array], intrinsics: Intrinsics, features: bool, object_ids: bool
