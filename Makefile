@@ -1,9 +1,7 @@
 PYTHON ?= python3
 PYTHON_VERSION := $(shell $(PYTHON) -c 'import sys; print("%d.%d" % sys.version_info[:2])')
-# Versions are pinned for the Python that CI uses; any other gets the newest that fit it.
-PINS := $(wildcard constraints/python$(PYTHON_VERSION).txt)
-INSTALL := -m pip install --quiet $(addprefix --constraint ,$(PINS))
-PACKAGING := pyproject.toml setup.py $(PINS)
+INSTALL := -m pip install --quiet --constraint constraints/pins.txt
+PACKAGING := pyproject.toml setup.py constraints/pins.txt
 
 # A sourced ROS workspace must not leak into the virtual environments.
 unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH
