@@ -10,8 +10,8 @@ import numpy as np
 from sage_nav.geometry import Pose2D, View, invert
 from sage_nav.localization.belief import Belief, Reading, firm_part
 from sage_nav.localization.fixes import Fix, Guess, Lost
+from sage_nav.localization.terrain import Terrain
 from sage_nav.localization.trust import Trust, Verdict
-from sage_nav.scene import FloorGrid
 
 if TYPE_CHECKING:
     from sage_nav.localization.visual import VisualLocalizer
@@ -35,7 +35,7 @@ class LookResult(NamedTuple):
 
 class Look(NamedTuple):
     view: View
-    grid: FloorGrid
+    terrain: Terrain
     belief: Belief | None  # None: search the whole map
     trust: Trust  # names the hypothesis that was current; never read here
 
@@ -72,6 +72,6 @@ class Look(NamedTuple):
         )
 
     def _floor_z(self, pose: Pose2D) -> float:
-        cell = self.grid.frame.cell_of(pose[:2])
-        floor_z = self.grid.floor_z[tuple(cell)] if self.grid.frame.contains(cell) else math.nan
-        return self.grid.level_z if math.isnan(floor_z) else float(floor_z)
+        cell = self.terrain.frame.cell_of(pose[:2])
+        floor_z = self.terrain.floor_z[tuple(cell)] if self.terrain.frame.contains(cell) else math.nan
+        return self.terrain.level_z if math.isnan(floor_z) else float(floor_z)

@@ -15,6 +15,7 @@ from sage_nav.geometry.scan import Scan
 from sage_nav.localization.belief import Belief, Reading
 from sage_nav.localization.looks import Look, LookResult
 from sage_nav.localization.scan_matcher import ScanMatcher
+from sage_nav.localization.terrain import Terrain
 from sage_nav.localization.timeline import Moment, Timeline
 from sage_nav.localization.trust import Trust, Verdict
 from sage_nav.robots import RobotProfile
@@ -41,7 +42,7 @@ class Tracker:
     """A PoseSource, for one thread. A `start` is taken as known; any other pose must first be confirmed."""
 
     def __init__(self, grid: FloorGrid, robot: RobotProfile, start: Pose2D | None = None) -> None:
-        self._grid, self._matcher = grid, ScanMatcher(grid, robot.scan_height_m)
+        self._terrain, self._matcher = Terrain.of(grid), ScanMatcher(grid, robot.scan_height_m)
         self._start = None if start is None else Belief.around(start, *_KNOWN)  # until there is odometry
         self._trust, self._trouble = Trust(is_confirmed=start is not None), "it has not been told where it is"
         self._timeline: Timeline | None = None
@@ -90,8 +91,8 @@ class Tracker:
         pause_s = _IDLE_SEARCH_PAUSE_S if self._trust.is_confirmed else _SEARCH_PAUSE_S
         is_rested = abs(view.stamp_s - self._searched_s) >= pause_s
         if is_rested and (belief is None or self._trust.calls_for_search):
-            return Look(view, self._grid, None, self._trust) if self._timeline else None
-        return belief and Look(view, self._grid, belief, self._trust)
+            return Look(view, self._terrain, None, self._trust) if self._timeline else None
+        return belief and Look(view, self._terrain, belief, self._trust)
 
     def adopt(self, looked: LookResult) -> None:
         if looked.look.trust is self._trust:  # else it is about a pose that has been given up since

@@ -14,8 +14,9 @@ from nav_msgs.msg import OccupancyGrid
 from tf2_msgs.msg import TFMessage
 
 from sage_nav.errors import BadInput
-from sage_nav.geometry import Pose2D
+from sage_nav.geometry import Array, GridFrame, Pose2D
 from sage_nav.localization import Tracker
+from sage_nav.localization.tracker import ODOMETRY_TIMEOUT_S
 from sage_nav.robots import load_robot
 from sage_nav.ros import messages, qos, scene_messages, topics
 from sage_nav.ros.camera_worker import CameraWorker
@@ -42,11 +43,11 @@ class LocalizerNode(SageNode):
         self._quiet_until_s = time.monotonic() + _LISTEN_S
         parameters = self.read_parameters(LocalizerParameters)
         scene, robot = load_geometry(parameters.map), load_robot(parameters.robot)
-        self._grid, self._robot = scene.ground_floor(), robot
-        self._tracker, self._transforms = Tracker(self._grid, robot), Transforms(self)
+        grid, self._robot = scene.ground_floor(), robot
+        self._tracker, self._transforms = Tracker(grid, robot), Transforms(self)
+        self._unsent: tuple[GridFrame, Array] | None = grid.frame, grid.cells(robot)
         self._sent_stamps_s: deque[float] = deque(maxlen=200)
         self._trouble: str | None = ""
-        self._map_is_out = False
 
         self._tf = self.create_publisher(TFMessage, "tf", qos.reliable(100))
         self._pose = self.create_publisher(PoseWithCovarianceStamped, "sage_nav/pose", qos.reliable())
@@ -75,9 +76,9 @@ class LocalizerNode(SageNode):
         if time.monotonic() < self._quiet_until_s:
             return
         now_s = self.now_s()
-        if not self._map_is_out:
-            self._map_is_out = True
-            self._map.publish(scene_messages.occupancy_grid(self._grid, self._robot, now_s))
+        if self._unsent:
+            self._map.publish(scene_messages.grid_message(*self._unsent, now_s))
+            self._unsent = None
         if pose := self._tracker.pose(now_s):
             self._publish(pose, now_s)
         self._report(self._tracker.why_lost(now_s))
@@ -99,10 +100,15 @@ class LocalizerNode(SageNode):
             self._tracker.update(Pose2D.from_matrix(odom_from_base), None, stamp_s)
 
     def _publish(self, pose: Pose2D, now_s: float) -> None:
-        header = messages.header(MAP_FRAME, now_s + _LEAD_S)
-        correction = messages.planar_transform(header, self._robot.odom_frame, self._tracker.map_from_odom)
-        self._sent_stamps_s.append(messages.seconds(header.stamp))
-        self._tf.publish(TFMessage(transforms=[correction]))
+        # tf2 answers only between two stamps, so the first correction is also dated back.
+        since_s = max(now_s - ODOMETRY_TIMEOUT_S, 1e-9)
+        is_first = not self._sent_stamps_s or self._sent_stamps_s[-1] < since_s
+        stamps_s = [since_s, now_s + _LEAD_S] if is_first else [now_s + _LEAD_S]
+        headers = [messages.header(MAP_FRAME, stamp_s) for stamp_s in stamps_s]
+        odom, map_from_odom = self._robot.odom_frame, self._tracker.map_from_odom
+        self._sent_stamps_s.append(messages.seconds(headers[-1].stamp))
+        corrections = [messages.planar_transform(header, odom, map_from_odom) for header in headers]
+        self._tf.publish(TFMessage(transforms=corrections))
 
         message, covariance = PoseWithCovarianceStamped(), np.zeros((6, 6))
         covariance[_PLANAR] = self._tracker.covariance

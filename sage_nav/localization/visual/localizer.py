@@ -13,6 +13,7 @@ import numpy as np
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, GridFrame, Intrinsics, invert
 from sage_nav.localization.fixes import Fix, Guess, Lost
+from sage_nav.localization.terrain import Terrain
 from sage_nav.localization.visual.discs import NORMAL, disc_table
 from sage_nav.localization.visual.fits import (
     Fit,
@@ -35,7 +36,7 @@ from sage_nav.localization.visual.verdict import (
     is_in_reach,
     loosened,
 )
-from sage_nav.scene import FloorGrid, SceneMap
+from sage_nav.scene import SceneMap
 from sage_nav.settings import Device
 from sage_nav.splats import make_renderer
 
@@ -58,7 +59,7 @@ class VisualLocalizer:
     def __init__(self, scene: SceneMap, device: Device = "auto") -> None:
         if not scene.gaussians:
             raise BadInput("this map has no Gaussians to compare a picture with")
-        self._floors = scene.floors
+        self._floors = [Terrain.of(grid) for grid in scene.floors]
         own_rows = np.arange(len(scene.gaussians), dtype=np.int32)  # so that a pixel names its Gaussian
         self._renderer = make_renderer(replace(scene.gaussians, features=None, object_ids=own_rows), device)
         self._discs = disc_table(scene.gaussians)
@@ -126,8 +127,8 @@ class VisualLocalizer:
         """All of them, without indexing the map: those of a search run on one disc and one cell of floor."""
         blank, lens = np.zeros((48, 64, 3), np.uint8), Intrinsics.from_fov(64, 48, 1.0)
         self.locate(blank, None, lens, Guess(np.eye(4)))
-        (x, y, z), cell = self._discs[0, :NORMAL].tolist(), np.ones((1, 1), np.float32)
-        floor = FloorGrid(GridFrame(x, y, 1.0, 1, 1), z * cell, cell, cell, np.zeros((1, 1), bool))
+        x, y, z = self._discs[0, :NORMAL].tolist()
+        floor = Terrain(GridFrame(x, y, 1.0, 1, 1), np.full((1, 1), z, np.float32), np.zeros((1, 1), bool), z)
         places = Places(self._discs[:1], self._scales_m[:1], self._opacities[:1], [floor])
         places.propose(make_pyramid(blank, None, lens)[-1], count=1)
 

@@ -14,10 +14,10 @@ from scipy import ndimage
 
 from sage_nav.errors import BadInput
 from sage_nav.geometry import Array, camera_pose
+from sage_nav.localization.terrain import Terrain
 from sage_nav.localization.visual.discs import COLOR, POINT
 from sage_nav.localization.visual.pyramid import BLUENESS, BRIGHTNESS, NEARNESS, REDNESS, Level, tones
 from sage_nav.localization.visual.voxels import Voxels
-from sage_nav.scene import FloorGrid
 from sage_nav.splats.cpu.lanes import LANES, Lanes, inlined, kernel, load, maximum, minimum, store
 from sage_nav.splats.cpu.renderer import THREADS
 
@@ -36,7 +36,7 @@ _HUE_WEIGHT, _NEARNESS_WEIGHT = 2.0, 1.5  # beside the correlation of brightness
 
 
 class Places:
-    def __init__(self, discs: Array, scales_m: Array, opacities: Array, floors: Sequence[FloorGrid]) -> None:
+    def __init__(self, discs: Array, scales_m: Array, opacities: Array, floors: Sequence[Terrain]) -> None:
         self._stations = np.concatenate([np.empty((0, 3)), *map(_stations, floors)])
         if not len(self._stations):
             raise BadInput("this map has no floor to search: give a guess")
@@ -83,7 +83,7 @@ class Places:
         return by_pitch.max(axis=0), by_pitch.argmax(axis=0).astype(np.uint8)
 
 
-def _stations(floor: FloorGrid) -> Array:
+def _stations(floor: Terrain) -> Array:
     """[S, 3] where a camera may be. A capture seldom sees the floor under its own camera."""
     stride = max(round(_SPACING_M / floor.frame.resolution_m), 1)
     near_floor = ndimage.maximum_filter(~np.isnan(floor.floor_z), 2 * stride + 1)

@@ -22,6 +22,7 @@ ROBOT, ODOMETRY = load_robot(), Pose2D(20.0, -7.0, 2.0)
 class Standing:
     def __init__(self, rig, map_name):
         self.rig, self.ranges_m, self.image, self.corrections = rig, None, None, []
+        self.leads_s = []
         kinds = {"tf": TFMessage, "scan": LaserScan, "initialpose": PoseWithCovarianceStamped}
         kinds |= {
             ROBOT.camera.topic: Image,
@@ -54,6 +55,8 @@ class Standing:
 
     def _on_tf(self, message):
         if (link := message.transforms[0]).header.frame_id == "map":
+            now_s = self.rig.node.get_clock().now().nanoseconds / 1e9
+            self.leads_s += [messages.seconds(each.header.stamp) - now_s for each in message.transforms]
             map_from_odom = messages.matrix(link.transform.translation, link.transform.rotation)
             self.corrections.append(Pose2D.from_matrix(map_from_odom).compose(ODOMETRY))
 
@@ -93,6 +96,8 @@ def test_it_is_silent_until_scans_confirm_a_hint_and_yields_to_another_localizer
     robot.hint(Pose2D(2.7, 1.4, 0.4))
     rig.wait(lambda: len(robot.corrections) > 5 and robot.poses)
     assert robot.corrections[-1] == pytest.approx(truth, abs=0.05)
+    # Nav2 can look up the latest odometry's time from the first message on.
+    assert robot.leads_s[0] < -0.4 and robot.leads_s[1] - robot.leads_s[0] > 0.6
     assert messages.read_pose(robot.poses[-1].pose.pose) == pytest.approx(truth, abs=0.05)
     sigmas = np.sqrt(np.reshape(robot.poses[-1].pose.covariance, (6, 6)).diagonal())[[0, 1, 5]]
     assert (sigmas > 0.01).all() and (sigmas < 0.1).all()
