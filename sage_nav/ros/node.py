@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import ctypes
 import gc
 import signal
 import sys
@@ -124,6 +126,8 @@ def init_ros(*ros_arguments: str) -> None:
 
 def _spin(node: SageNode) -> None:
     gc.freeze()  # or a full collection would hold the control loop while it walks all that was loaded
+    with contextlib.suppress(AttributeError):  # glibc keeps what loading has freed: 100 MB of a large map
+        ctypes.CDLL(None).malloc_trim(0)
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     ending = threading.Event()

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from array import array
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import shapely
@@ -13,10 +15,9 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from sage_nav.geometry import Array, GridFrame, Pose2D
 from sage_nav.msg import NavigationStatus
-from sage_nav.robots import RobotProfile
 from sage_nav.ros import messages
 from sage_nav.ros.node import MAP_FRAME
-from sage_nav.scene import FloorGrid, Region, SceneMap, SceneObject
+from sage_nav.scene import Region, SceneMap, SceneObject
 
 if TYPE_CHECKING:
     from sage_nav.navigator import Status
@@ -42,10 +43,6 @@ def navigation_status(status: Status, map_id: str, now_s: float) -> NavigationSt
     return message
 
 
-def occupancy_grid(grid: FloorGrid, robot: RobotProfile, now_s: float) -> OccupancyGrid:
-    return grid_message(grid.frame, grid.cells(robot), now_s)
-
-
 def grid_message(frame: GridFrame, cells: Array, now_s: float) -> OccupancyGrid:
     """`cells` [rows, cols] is int8."""
     origin = messages.pose(Pose2D(frame.origin_x, frame.origin_y))
@@ -58,28 +55,33 @@ def grid_message(frame: GridFrame, cells: Array, now_s: float) -> OccupancyGrid:
 
 def markers(scene: SceneMap) -> MarkerArray:
     """The outline and the name of each region and object."""
-    drawn = [Marker(action=Marker.DELETEALL)]
-    for index, region in enumerate(scene.regions):
-        drawn += _outline_and_name("regions", index, region, list(region.polygon), _REGION_COLOR, 0.35)
-    for index, item in enumerate(scene.objects):
-        drawn += _outline_and_name("objects", index, item, item.outline().tolist(), _OBJECT_COLOR, 0.15)
-    return MarkerArray(markers=drawn)
+    polygons = [region.polygon for region in scene.regions]
+    outlines = [item.outline().tolist() for item in scene.objects]
+    return MarkerArray(
+        markers=[
+            Marker(action=Marker.DELETEALL),
+            *_outlines_and_names("regions", scene.regions, polygons, _REGION_COLOR, 0.35),
+            *_outlines_and_names("objects", scene.objects, outlines, _OBJECT_COLOR, 0.15),
+        ]
+    )
 
 
-def _outline_and_name(
+def _outlines_and_names(
     group: str,
-    index: int,
-    thing: SceneObject | Region,
-    corners: list[tuple[float, float]],
+    things: Sequence[SceneObject | Region],
+    outlines: Sequence[Sequence[Sequence[float]]],
     color: ColorRGBA,
     text_m: float,
-) -> list[Marker]:
-    shared = {"header": messages.header(MAP_FRAME), "id": index, "color": color}
-    ring = [messages.point(x, y) for x, y in [*corners, corners[0]]]
-    outline = Marker(ns=group, type=Marker.LINE_STRIP, scale=Vector3(x=_LINE_M), points=ring, **shared)
-    name = Marker(ns=f"{group}/names", type=Marker.TEXT_VIEW_FACING, scale=Vector3(z=text_m), **shared)
-    name.text, name.pose.position = thing.label, _center(thing)
-    return [outline, name]
+) -> Iterator[Marker]:
+    """All outlines are one marker, as each marker is slow to make and to draw."""
+    shared, size = {"header": messages.header(MAP_FRAME), "color": color}, Vector3(z=text_m)
+    rings = ([messages.point(x, y) for x, y in corners] for corners in outlines)
+    if ends := [end for ring in rings for side in pairwise([*ring, ring[0]]) for end in side]:
+        yield Marker(ns=group, type=Marker.LINE_LIST, scale=Vector3(x=_LINE_M), points=ends, **shared)
+    for index, thing in enumerate(things):
+        name = Marker(ns=f"{group}/names", id=index, type=Marker.TEXT_VIEW_FACING, scale=size, **shared)
+        name.text, name.pose.position = thing.label, _center(thing)
+        yield name
 
 
 def _center(thing: SceneObject | Region) -> Point:

@@ -192,7 +192,8 @@ class TestWithNav2:
 
     def test_it_will_not_move_while_the_published_map_lies_elsewhere(self, nav2, hall_map):
         rig, goal = nav2.rig, nav2.drive()
-        grid = scene_messages.occupancy_grid(load_map(hall_map).ground_floor(), load_robot(), 0.0)
+        floor = load_map(hall_map).ground_floor()
+        grid = scene_messages.grid_message(floor.frame, floor.cells(load_robot()), 0.0)
         maps = rig.node.create_publisher(OccupancyGrid, "map", qos.latched())
         grid.info.origin.position.y = 1.0
         maps.publish(grid)

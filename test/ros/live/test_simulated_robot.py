@@ -6,6 +6,7 @@ import signal
 
 import numpy as np
 import pytest
+import shapely
 from action_msgs.msg import GoalStatus
 from geometry_msgs.msg import Twist
 from nav2_msgs.action import FollowPath
@@ -58,6 +59,9 @@ class TestInOneLaunch:
         cells = np.reshape(grids[0].data, (grids[0].info.height, grids[0].info.width))
         assert (cells[40, 148], cells[40, 80], cells[8, 80]) == (100, 0, 100)  # sofa, floor, chair
         assert {"sofa", "bed", "chair"} <= {marker.text for marker in markers[0].markers}
+        [outlines] = [marker.points for marker in markers[0].markers if marker.ns == "objects"]
+        sides = shapely.linestrings(np.reshape([(end.x, end.y) for end in outlines], (-1, 2, 2)))
+        assert shapely.polygonize(sides).intersects(shapely.Point(7.4, 2.0))  # the sofa's is closed
         ahead = round((-robot.pose.yaw - scans[0].angle_min) / scans[0].angle_increment) % len(
             scans[0].ranges
         )
