@@ -41,8 +41,7 @@ class Drawing:
         _clear(view, "/map")
         self._layers = {name: view.add_frame(f"/map/{name}", show_axes=False) for name in LAYERS}
         self._draw_things()
-        self._draw_graph()
-        self._draw_grid()
+        self._undrawn = {"Graph": self._draw_graph, "Grid": self._draw_grid}  # slow, and seldom wanted
         self._draw_keep_outs()
 
     def bounds(self) -> tuple[Array, Array]:
@@ -52,6 +51,8 @@ class Drawing:
 
     def show_layer(self, name: str, visible: bool) -> None:
         self._layers[name].visible = visible
+        if visible and (draw := self._undrawn.pop(name, None)):
+            draw()
 
     def draw_gaussians(self) -> None:
         """Apart from the rest, which need not wait for them."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import combinations, product
 
 import numpy as np
 import shapely
@@ -14,6 +15,8 @@ from sage_nav.scene import Region, SceneObject, shape_of
 
 _LEAST_SIDE_M = 0.15  # so that a thing that is only a point can be seen and clicked
 _LIFT_M = 0.07  # clear of the floor's own Gaussians, and of the grid
+_CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))  # of a unit cube
+_EDGE_ENDS = np.concatenate([(a, b) for a, b in combinations(_CORNERS, 2) if np.count_nonzero(a - b) == 1])
 
 
 def polyline(points_xy: ArrayLike, z: float, closed: bool = False) -> Array:
@@ -23,12 +26,10 @@ def polyline(points_xy: ArrayLike, z: float, closed: bool = False) -> Array:
     return segments if closed else segments[:-1]
 
 
-def outlines(things: Iterable[Thing], floor_z: float) -> Array:
+def outlines(things: Sequence[Thing], floor_z: float) -> Array:
     """An object's box, or a region's edge on the floor."""
-    return joined(
-        polyline(thing.polygon, floor_z, closed=True) if isinstance(thing, Region) else _box(thing)
-        for thing in things
-    )
+    edges = (polyline(thing.polygon, floor_z, closed=True) for thing in things if isinstance(thing, Region))
+    return joined([*edges, _boxes([thing for thing in things if isinstance(thing, SceneObject)])])
 
 
 def joined(parts: Iterable[Array]) -> Array:
@@ -68,11 +69,11 @@ def _sides(item: SceneObject) -> Array:
     return np.maximum(item.size, _LEAST_SIDE_M)
 
 
-def _box(item: SceneObject) -> Array:
-    x, y, z = _sides(item) / 2
-    corners = Pose2D(*item.center[:2], item.yaw).apply([(-x, -y), (x, -y), (x, y), (-x, y)])
-    bottom, top = (polyline(corners, item.center[2] + side - _LIFT_M, closed=True) for side in (-z, z))
-    return joined([bottom, top, np.stack([bottom[:, 0], top[:, 0]], axis=1)])
+def _boxes(items: Sequence[SceneObject]) -> Array:
+    table = np.reshape([(*item.center, *_sides(item), item.yaw) for item in items], (-1, 1, 7))
+    x, y, z = np.moveaxis(_EDGE_ENDS * table[..., 3:6], -1, 0)
+    cos, sin = np.cos(table[..., 6]), np.sin(table[..., 6])
+    return (table[..., :3] + np.stack([cos * x - sin * y, sin * x + cos * y, z], axis=-1)).reshape(-1, 2, 3)
 
 
 def _span(item: SceneObject, origin: Array, direction: Array) -> tuple[float, float] | None:

@@ -239,3 +239,9 @@ def test_a_layer_is_switched_off_and_on(open_tab, hall):
     for visible in (False, True, False):
         tab.set("Grid", visible)
         tab.wait_for(f"'name': '/map/Grid', 'visible': {visible}", since=len(tab.messages))
+
+
+def test_a_hidden_layer_is_drawn_once_it_is_switched_on(open_tab, hall):
+    tab = open_tab(hall)
+    tab.set("Graph", True)
+    tab.wait_for("'name': '/map/Graph/contains'")

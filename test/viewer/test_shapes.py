@@ -39,3 +39,11 @@ def test_a_box_has_twelve_edges_of_its_own_size():
         [0.4] * 4 + [2] * 8
     )
     assert np.ptp(segments.reshape(-1, 3), axis=0) == pytest.approx((0.4, 2, 2))
+
+
+def test_each_box_stands_where_its_object_does_and_turns_with_it():
+    bench = SceneObject(id="bench", label="bench", center=(5, 1, 0.5), size=(10, 5, 1), yaw=math.atan2(3, 4))
+    ends = outlines([bench, ZONE, BOOK], 0.0).reshape(-1, 3).round(6)
+    on_the_bench = {(x, y, z) for x, y in [(7.5, 6), (10.5, 2), (2.5, -4), (-0.5, 0)] for z in (0, 1)}
+    on_the_book = {(x, y, z) for x in (-0.1, 0.1) for y in (0.4, 0.6) for z in (0.9, 1.1)}
+    assert set(map(tuple, ends)) == on_the_bench | on_the_book | {(x, y, 0.07) for x, y in ZONE.polygon}
