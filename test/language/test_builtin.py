@@ -313,7 +313,8 @@ def test_nothing_is_remembered_unasked(text):
      "good job finding the mug", "I hate going to the kitchen", "he keeps going to the kitchen",
      "quit going to the kitchen", "no more going to the kitchen", "going to the kitchen is a bad idea",
      "go to the kitchen. Just kidding.", "get out of the kitchen", "move off the rug", "get off the rug",
-     "go ahead", "go back to sleep", "no shoes in the kitchen", "no-go zone", "add a no-go zone here"],
+     "go ahead", "go back to sleep", "no shoes in the kitchen", "no-go zone", "add a no-go zone here",
+     "no more kitchen", "that's enough kitchen", "too many chairs", "lovely sofa!", "stupid fridge"],
 )  # fmt: skip
 def test_talk_of_a_place_and_leaving_it_do_not_lead_there(text):
     assert steps_of(text) == ""

@@ -209,6 +209,8 @@ small_talk: >
   nowhere | good | great | nice | cool | fine | sure | wow | love | hate | weather | status | reboot | restart | shutdown |
   went | came | likes | like | looks | needs | thirsty | hungry | tired | broke | fell | welcome | awesome | perfect | job |
   morning | night | congratulations | whatever | happy | bad | wrong | done | ready | hmm | huh | yay | ouch | bored | sleepy |
+  more | enough | less | fewer | much | many | lovely | beautiful | gorgeous | wonderful | amazing | fantastic | excellent |
+  stupid | silly | ugly | awful | horrible | terrible | useless | damn | damned | bloody | poor |
   call | buy | order | send | play | make | cook | text | email | book a | add | cancel | change | increase | decrease | lower
 
 # --- Questions about the map, and things to remember
