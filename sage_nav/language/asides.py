@@ -8,10 +8,11 @@ from itertools import takewhile
 
 from rapidfuzz import fuzz
 
+from sage_nav.language.corrections import sees_correction
 from sage_nav.language.descriptions import THIS_ROOM, changed, is_known
 from sage_nav.language.grammar import Cursor
 from sage_nav.language.itinerary import Itinerary
-from sage_nav.language.limits import read_places, sees_correction
+from sage_nav.language.limits import read_places
 from sage_nav.language.nouns import name_length, read_noun_phrase
 from sage_nav.language.places import read_place, read_referent
 from sage_nav.language.query import ANY_ROOM, ANY_THING, Aside, Constraint, Description

@@ -22,6 +22,7 @@ _OPENERS = (
     "negation",
     "constraint",
     "correction",
+    "hesitation",
     "then",
     "order",
     "viewpoint",

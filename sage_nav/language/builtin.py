@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable
 from sage_nav.language.asides import as_typed, read_aside, read_ban
 from sage_nav.language.assumed import assume_travel
 from sage_nav.language.background import without_background
+from sage_nav.language.corrections import read_correction, read_hesitation
 from sage_nav.language.descriptions import is_known, same_noun, whereabouts
 from sage_nav.language.grammar import Cursor
 from sage_nav.language.hints import read_hint, read_setting, read_viewpoint, read_wish
 from sage_nav.language.itinerary import Itinerary
-from sage_nav.language.limits import read_constraint, read_negation, sees_correction, sees_order
+from sage_nav.language.limits import read_constraint, read_negation, sees_order
 from sage_nav.language.motions import read_bare_motion
 from sage_nav.language.needs import stated_need
 from sage_nav.language.nouns import name_length, read_noun_phrase
@@ -147,6 +148,7 @@ def _reads_as_a_name(label: list[str]) -> bool:
 def _read_clause(cursor: Cursor, plan: Itinerary) -> None:
     """Each reader adds one kind of clause to the plan and says whether it found one. The last always does."""
     readers = (
+        read_hesitation,
         read_ban,
         read_aside,
         read_no_order,
@@ -194,28 +196,16 @@ def _read_link(cursor: Cursor, plan: Itinerary) -> bool:
         )  # "... No carpets.", "No shoes in the hall"
     if forbids or cursor.length(kind) < max(1, *map(cursor.length, _CLAUSE_OPENERS)):
         return False
-    if kind == "correction" and not sees_correction(cursor):
-        return False
+    if kind == "correction":
+        return read_correction(cursor, plan)
     cursor.take(kind)
     if kind != "filler" or cursor.word(-1) == "please":
         plan.speaker_acts = kind == "desire"
     if kind == "then":
         plan.after_then = True
-    elif kind == "correction" and not _only_adds(cursor, plan):
-        cursor.take("stays")
-        plan.take_back(cursor.at)
     elif kind == "instead":
         del plan.steps[:-1]
     return True
-
-
-def _only_adds(cursor: Cursor, plan: Itinerary) -> bool:
-    """ "No rush", "actually, it is by the door" and "I am hungry, I had no lunch" take nothing back."""
-    is_lack = cursor.word(-1) == "no" and cursor.word() not in (",", ";")
-    is_stress = (cursor.word(-1), cursor.word()) == ("actually", ";") and cursor.word(-2) not in (";", "no")
-    if not plan.steps and (is_lack or is_stress):
-        return True
-    return cursor.sees("harmless") or cursor.sees("it_is", ahead=cursor.word() == ",")
 
 
 def _read_out_of_order(cursor: Cursor, plan: Itinerary) -> bool:

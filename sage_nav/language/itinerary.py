@@ -111,10 +111,18 @@ class Itinerary:
         self.wish, self.errand = (None if goal == place else goal for goal in (self.wish, self.errand))
 
     def take_back(self, at: int) -> None:
-        """The last step, for a correction that ends before that word."""
-        del self.steps[-1:]
+        """The last step, for a correction that ends before that word. Several in a row take back one step."""
+        if self._travel != self._uncorrected:
+            del self.steps[-1:]
         self.wish = self.errand = None
         self.corrected_at, self._uncorrected = at, self._travel
+
+    def drop_route(self) -> None:
+        """The via that was said last, if it leads to the last step."""
+        vias = [limit for limit in self.constraints if limit.type == "via"]
+        if vias and (vias[-1].step or 0) >= len(self.steps) - 1:
+            self.constraints.remove(vias[-1])
+            self.hints = [hint for hint in self.hints if hint.anchors != (vias[-1].place,)]
 
     def call_off(self, at: int) -> None:
         """All that was asked before that word, even what would be a goal only for want of another."""

@@ -9,8 +9,6 @@ from sage_nav.language.nouns import name_length
 from sage_nav.language.places import read_place, read_referent
 from sage_nav.language.query import ANY_ROOM, Constraint, Description, Relation
 
-_AFTER_A_CORRECTION = ("determiner", "verb", "filler", "request", "desire", "and", "then", "negation")
-
 
 def read_constraint(cursor: Cursor, plan: Itinerary, *, is_reached: bool = False) -> bool:
     """Reads "via the hall", "if it is empty", "in five minutes", "slowly".
@@ -71,14 +69,6 @@ def sees_order(cursor: Cursor) -> bool:
     is_travel = cursor.meaning("verb", ahead) in ("go", "reach", "take", "carry")
     is_travel |= cursor.meaning("shift", ahead) not in (None, "light") or cursor.word(ahead) == "make"
     return ahead > 0 and is_travel and cursor.word(ahead) != "reaching"
-
-
-def sees_correction(cursor: Cursor) -> bool:
-    """ "Ignore that chair" is not "ignore that" with a new goal."""
-    length = cursor.length("correction")
-    may_point = cursor.word(length - 1) == "that" and cursor.word(length - 2) not in ("scratch", "make")
-    opens_a_clause = cursor.word(length) in (",", ";") or cursor.sees(*_AFTER_A_CORRECTION, ahead=length)
-    return length > 0 and (opens_a_clause or not may_point)
 
 
 def read_negation(cursor: Cursor, plan: Itinerary) -> bool:

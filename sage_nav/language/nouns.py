@@ -15,7 +15,7 @@ _MAX_LEAD_WORDS = 8  # "the far end of one of the"
 _NOT_IN_A_NAME = (
     "function_word", "and", "determiner", "relation", "lone_relation", "filler", "request", "then",
     "constraint", "negation", "floor", "numbered_floor", "relative", "instead", "correction", "desire",
-    "excluding", "viewpoint",
+    "excluding", "viewpoint", "hesitation",
 )  # fmt: skip
 
 

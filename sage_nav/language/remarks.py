@@ -60,7 +60,7 @@ def read_bare_place(cursor: Cursor, plan: Itinerary) -> bool:
         plan.go(place)
     elif read_verdict(cursor, plan, place):
         plan.nouns_are_goals = False
-    elif cursor.take("copula"):
+    elif not cursor.sees("hesitation") and cursor.take("copula"):
         _read_claim(cursor, plan, place, phrase)
     elif phrase.sees("determiner") and cursor.sees("verb") and cursor.word(2) != ";" and not plan.steps:
         _skip_sentence(cursor, plan)  # "the children go to the garden"
@@ -164,7 +164,11 @@ def _stands_alone(cursor: Cursor, plan: Itinerary) -> bool:
     continues_a_list = cursor.word() == "and" and (
         bool(plan.steps) or cursor.sees("determiner", "then", ahead=1)
     )
-    return cursor.word() in (";", ",") or continues_a_list or cursor.sees("then", "instead", "constraint")
+    return (
+        cursor.word() in (";", ",")
+        or continues_a_list
+        or cursor.sees("then", "instead", "constraint", "hesitation")
+    )
 
 
 def _names_a_place(phrase: Cursor, place: Description, sentence: Cursor) -> bool:

@@ -164,6 +164,7 @@ def _read_part(cursor: Cursor, said: _Said) -> str | None:
     if (
         not length
         or name_length(cursor) > length
+        or cursor.sees("hesitation")  # its "hang" is not that of "hang a left"
         or (kind == "shift_padding" and max(map(cursor.length, ("then", "order"))) >= length)
     ):
         return None

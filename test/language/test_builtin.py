@@ -324,7 +324,9 @@ def test_talk_of_a_place_and_leaving_it_do_not_lead_there(text):
     "retraction",
     [". Never mind.", ", no, forget it", ", just kidding", ". No, don't.", ". Scratch that, be quiet",
      ". Nope.", ". Forget about it.", ". Disregard that.", ". Just kidding, stay there.",
-     ". Forget what I said.", ". Abort."],
+     ". Forget what I said.", ". Abort.", ". Wait.", ", hold on", ". Hang on a second.", ", oh wait",
+     ", one sec", ", wait a moment please", " hang on", ". Wait, there is someone in the way",
+     ". Hold on, it is not safe", ", hang on, cancel the kitchen"],
 )  # fmt: skip
 @pytest.mark.parametrize(
     "order",
@@ -348,6 +350,23 @@ def test_nothing_is_left_of_what_is_taken_back(order, retraction):
         ("go to the sofa. Ignore that red chair", "go to the sofa"),
         ("go to the bed, forget that, the sofa", "go to the sofa"),
         ("go to the bed forget that go to the sofa", "go to the sofa"),
+        ("go to the bed, wait, the sofa", "go to the sofa"),
+        ("go to the bed, hang on, go to the sofa", "go to the sofa"),
+        ("hang on, go to the sofa", "go to the sofa"),
+        ("go to the sofa, then the fridge, hang on, no, I mean the bed", "go to the sofa, then the bed"),
+        ("go to the sofa and wait", "go to the sofa"),
+        ("go to the sofa. After that, wait.", "go to the sofa"),
+        ("go to the sofa. Wait for me.", "go to the sofa"),
+        ("go to the sofa. When you get there, wait.", "go to the sofa"),
+        ("go to the sofa, I will wait", "go to the sofa"),
+        ("go to the sofa, wait a minute, come back", "go to the sofa, then wait 60 seconds, then go back"),
+        ("go to the sofa, no, via the hall", "go to the sofa via the hall"),
+        ("go to the sofa via the door, I mean via the hall", "go to the sofa via the hall"),
+        ("go through the kitchen, no, through the hall", "go through the hall"),
+        (
+            "go to the sofa via the hall, then the bed, no, via the study",
+            "go to the sofa via the hall, then the bed via the study",
+        ),
     ],
 )
 def test_what_is_not_taken_back_stands(text, same_as):
@@ -358,6 +377,9 @@ def test_what_is_not_taken_back_stands(text, same_as):
     ("text", "steps"),
     [
         ("never mind the kitchen, go to the study", "@study"),
+        ("the towels hang on the rail", ""),
+        ("go to the pause room", "@pause room"),
+        ("go to the bench where people wait", "bench with(people)"),
         ("thanks for waiting, go to the study", "@study"),
         ("try going to the study", "@study"),
         ("get out of the kitchen and go to the study", "@study"),

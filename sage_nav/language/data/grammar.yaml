@@ -75,6 +75,14 @@ correction: >
   (forget|cancel|ignore|disregard|belay|scrap) [about] (it|that) | (strike|skip) (it|that) (;|,) | ignore this [message] ; |
   (forget|ignore|disregard) (what i [just] said|i (said|asked) [it|that|anything]) | i did not mean (it|that) | wrong chat |
   i changed my mind | [i am|i was] [just|only] (kidding|joking) | (it|that) was [just|only] a joke | i take (it|that) back
+# Before "via the hall", these corrections change the route and leave the goal.
+amendment: "[no ,|no] (i mean|i meant|make that|or rather|on second (thought|thoughts)) | no [wait] | wait [,] no | actually | oops | correction"
+# As a clause by itself, one of these takes back what was just said. A `pause` may also be an item of a list of orders.
+hesitation: >
+  ((hold on|hang on|hold up|wait up|wait wait [wait]|(oh|ah|sorry|but) [,] wait) [[for] (a|one) (moment|second|sec|minute|bit|tick)] |
+  (one|just (a|one)|give me (a|one)) (moment|second|sec|minute|tick) | let me (think|check) | hold that thought) [please|robot] (,|;) |
+  hold it ;
+pause: (wait|pause) [[for] a (moment|second|sec|minute|bit)] [please|robot] (,|;)
 stays: "[,] [just] (stay|wait|remain) there"  # after a correction, "there" is not the place that was taken back
 # What one of these is said of, be it a place or a deed, is not asked for.
 dismissal: never mind [about] | nevermind [about] | cancel | scratch | scrap | drop the idea of
