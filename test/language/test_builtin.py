@@ -7,35 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sage_nav.errors import BadInput
-from sage_nav.language import Query, is_stop, vocabulary
+from sage_nav.language import Query, vocabulary
 from sage_nav.language.builtin import BuiltinParser
 from sage_nav.language.grammar import grammar_words
 from sage_nav.language.query import MAX_INSTRUCTION_CHARS
 
 parse = BuiltinParser().parse
-
-
-def brief(place):
-    """As in "red chair @kitchen near(window)"."""
-    words = [
-        *(["any"] if place.any else []),
-        *place.attributes,
-        f"<{place.need}>" if place.need else place.object,
-    ]
-    words += [place.region and f"@{place.region}", place.floor is not None and f"^{place.floor}"]
-    for relation in place.relations:
-        name = (
-            "~" * relation.loose
-            + "!" * relation.negated
-            + relation.type
-            + (str(relation.rank) if relation.rank > 1 else "")
-        )
-        words.append(f"{name}({', '.join(map(brief, relation.anchors))})")
-    return " ".join(filter(None, words))
-
-
-def steps_of(text):
-    return "; ".join(brief(step) if step.action == "go" else step.action for step in parse(text).steps)
 
 
 @pytest.mark.parametrize(
@@ -129,7 +106,7 @@ def steps_of(text):
         ("I'm tired, go to the kitchen", "@kitchen"),
     ],
 )
-def test_reads_steps(text, steps):
+def test_reads_steps(steps_of, text, steps):
     assert steps_of(text) == steps
     assert parse(text).constraints == ()
 
@@ -217,7 +194,7 @@ def test_moves_nothing(text):
         ("stop 1 m from the bedroom", "position"),
     ],
 )
-def test_a_limit_is_never_dropped(text, kind):
+def test_a_limit_is_never_dropped(steps_of, text, kind):
     assert steps_of(text) == "@bedroom"
     assert [constraint.type for constraint in parse(text).constraints] == [kind]
 
@@ -253,58 +230,14 @@ def test_moves_and_turns(text, direction, distance_m, angle_deg):
         ("go to the sofa, wait 5 seconds, then go to the kitchen through the hall", 2),
     ],
 )
-def test_a_via_knows_its_step(text, step):
+def test_a_via_knows_its_step(brief, text, step):
     assert [(brief(limit.place), limit.step) for limit in parse(text).constraints] == [("@hall", step)]
 
 
-def test_each_place_of_a_list_is_avoided():
+def test_each_place_of_a_list_is_avoided(brief):
     query = parse("go to the bed but avoid the kitchen, the study and the hall")
     assert [brief(step) for step in query.steps] == ["bed"]
     assert [brief(limit.place) for limit in query.constraints] == ["@kitchen", "@study", "@hall"]
-
-
-@pytest.mark.parametrize(
-    ("text", "kind", "place", "name"),
-    [
-        ("do you know where my keys are?", "where_is", "keys", None),
-        ("which room is the piano in", "where_is", "piano", None),
-        ("where can I sit?", "where_is", "any <sit>", None),
-        ("what's on the table", "what_is_in", "table", None),
-        ("what is in this room", "what_is_in", None, None),
-        ("where are we?", "where_am_i", None, None),
-        ("This is Zo\u00eb's desk.", "name", "any desk", "Zo\u00eb's desk"),
-        ("this room is called Mission Control", "name", "any @room", "Mission Control"),
-        ("call this Big Bertha", "name", None, "Big Bertha"),
-        ("call the desk by the window Sam's desk", "name", "desk near(window)", "Sam's desk"),
-        ("this is the charging spot", "name", None, "charging spot"),
-        ("this is your home", "home", None, None),
-        ("stay out of the nursery", "keep_out", "@nursery", None),
-        ("never go into the garage", "keep_out", "@garage", None),
-        ("the nursery is off limits", "keep_out", "@nursery", None),
-        ("add a no-go zone in the nursery", "keep_out", "@nursery", None),
-        ("no-go area: nursery", "keep_out", "@nursery", None),
-        ("make the nursery a no-go area", "keep_out", "@nursery", None),
-        ("mark the nursery as a keep-out zone", "keep_out", "@nursery", None),
-        ("no robots in the nursery", "keep_out", "@nursery", None),
-        ("remove the no-go zone in the nursery", "allow", "@nursery", None),
-        ("stay out of here", "keep_out", None, None),
-        ("you can go into the nursery again", "allow", "@nursery", None),
-        ("forget Sam's desk", "forget", None, "Sam's desk"),
-    ],
-)
-def test_asides(text, kind, place, name):
-    query = parse(text)
-    assert (query.status, query.aside.type, query.aside.name) == ("not_navigation", kind, name)
-    assert (query.aside.place and brief(query.aside.place)) == place
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["this is ridiculous", "this is the wrong room", "this is a red chair", "watch out for the rug",
-     "don't go to the kitchen", "forget it, never mind that", "mark this as a no-go zone"],
-)  # fmt: skip
-def test_nothing_is_remembered_unasked(text):
-    assert parse(text).aside is None
 
 
 @pytest.mark.parametrize(
@@ -316,61 +249,8 @@ def test_nothing_is_remembered_unasked(text):
      "go ahead", "go back to sleep", "no shoes in the kitchen", "no-go zone", "add a no-go zone here",
      "no more kitchen", "that's enough kitchen", "too many chairs", "lovely sofa!", "stupid fridge"],
 )  # fmt: skip
-def test_talk_of_a_place_and_leaving_it_do_not_lead_there(text):
+def test_talk_of_a_place_and_leaving_it_do_not_lead_there(steps_of, text):
     assert steps_of(text) == ""
-
-
-@pytest.mark.parametrize(
-    "retraction",
-    [". Never mind.", ", no, forget it", ", just kidding", ". No, don't.", ". Scratch that, be quiet",
-     ". Nope.", ". Forget about it.", ". Disregard that.", ". Just kidding, stay there.",
-     ". Forget what I said.", ". Abort.", ". Wait.", ", hold on", ". Hang on a second.", ", oh wait",
-     ", one sec", ", wait a moment please", " hang on", ". Wait, there is someone in the way",
-     ". Hold on, it is not safe", ", hang on, cancel the kitchen"],
-)  # fmt: skip
-@pytest.mark.parametrize(
-    "order",
-    ["go to the kitchen via the study", "go through the door", "go to the sofa, then the fridge",
-     "before you go to the sofa, turn left", "go and open the window", "I want a drink", "I am thirsty"],
-)  # fmt: skip
-def test_nothing_is_left_of_what_is_taken_back(order, retraction):
-    assert steps_of(order)
-    assert steps_of(order + retraction) in ("", "stop")
-
-
-@pytest.mark.parametrize(
-    ("text", "same_as"),
-    [
-        ("go to the kitchen via the study. Never mind the kitchen. Go to the sofa", "go to the sofa"),
-        ("go to the sofa, then the fridge, no, the bed", "go to the sofa, then the bed"),
-        ("go to the sofa, no, I want a drink", "I want a drink"),
-        ("I am hungry, I had no lunch", "I am hungry"),
-        ("I want a drink, actually", "I want a drink"),
-        ("no, go through the door", "go through the door"),
-        ("go to the sofa. Ignore that red chair", "go to the sofa"),
-        ("go to the bed, forget that, the sofa", "go to the sofa"),
-        ("go to the bed forget that go to the sofa", "go to the sofa"),
-        ("go to the bed, wait, the sofa", "go to the sofa"),
-        ("go to the bed, hang on, go to the sofa", "go to the sofa"),
-        ("hang on, go to the sofa", "go to the sofa"),
-        ("go to the sofa, then the fridge, hang on, no, I mean the bed", "go to the sofa, then the bed"),
-        ("go to the sofa and wait", "go to the sofa"),
-        ("go to the sofa. After that, wait.", "go to the sofa"),
-        ("go to the sofa. Wait for me.", "go to the sofa"),
-        ("go to the sofa. When you get there, wait.", "go to the sofa"),
-        ("go to the sofa, I will wait", "go to the sofa"),
-        ("go to the sofa, wait a minute, come back", "go to the sofa, then wait 60 seconds, then go back"),
-        ("go to the sofa, no, via the hall", "go to the sofa via the hall"),
-        ("go to the sofa via the door, I mean via the hall", "go to the sofa via the hall"),
-        ("go through the kitchen, no, through the hall", "go through the hall"),
-        (
-            "go to the sofa via the hall, then the bed, no, via the study",
-            "go to the sofa via the hall, then the bed via the study",
-        ),
-    ],
-)
-def test_what_is_not_taken_back_stands(text, same_as):
-    assert parse(text) == parse(same_as)
 
 
 @pytest.mark.parametrize(
@@ -393,7 +273,7 @@ def test_what_is_not_taken_back_stands(text, same_as):
         ("take the box from the front door to the study", "box near(front door); @study"),
     ],
 )
-def test_reads_the_order_among_other_words(text, steps):
+def test_reads_the_order_among_other_words(steps_of, text, steps):
     assert steps_of(text) == steps
 
 
@@ -402,43 +282,19 @@ def test_what_is_for_later_is_not_for_now(words, kind):
     assert [limit.type for limit in parse(f"go to the kitchen {words}").constraints] == [kind]
 
 
-def test_a_time_or_a_condition_neither_weakens_a_keep_out_nor_lifts_one():
-    assert parse("stay out of the nursery when the baby is asleep").aside.type == "keep_out"
-    assert parse("you may go into the nursery again tomorrow").aside is None
-
-
-@pytest.mark.parametrize(
-    "text", ["call the kitchen tomorrow", "save the cake for later", "remember the kitchen is dirty"]
-)
-def test_not_every_call_or_save_is_a_naming(text):
-    assert parse(text).aside is None
-
-
-def test_this_spot_is_not_the_room_whatever_its_name():
-    aside = parse("call this spot the loading dock").aside
-    assert (aside.place, aside.name) == (None, "loading dock")
-
-
-@pytest.mark.parametrize(
-    "text", ["never go into the nursery. Go to the study", "go to the study and call this the den"]
-)
-def test_a_lesson_that_is_not_kept_is_told(text):
-    assert "by itself" in parse(text).notice
-
-
-def test_a_description_that_orders_nothing_is_the_topic():
+def test_a_description_that_orders_nothing_is_the_topic(brief):
     assert (
         brief(parse("This is a brown chair. It is next to the table.").topic) == "brown chair next_to(table)"
     )
 
 
-def test_labels_of_the_map_are_not_taken_apart():
+def test_labels_of_the_map_are_not_taken_apart(brief):
     parser = BuiltinParser(["Lost and Found", "check-in desk", "red chair"])
     steps = parser.parse("go to lost and found, then the red chair by the check in desk").steps
     assert [brief(step) for step in steps] == ["lost_and_found", "red chair near(check in desk)"]
 
 
-def test_anchors_do_not_pile_up():
+def test_anchors_do_not_pile_up(brief):
     query = parse("go to the sofa" + ", then the lamp between it and it" * 55)
     assert len(brief(query.steps[-1])) < 200
 
@@ -449,35 +305,6 @@ def test_the_subject_is_the_thing_carried_or_else_the_last_goal():
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["stop", "STOP!!", "stoooop", "please halt now", "wait", "hold on a second", "cancel that", "don't move",
-     "stop going to the kitchen", "stop or you will go down the stairs", "go to the sofa... no, stop",
-     "stop at once", "do not rotate any more and stop", "step back! stop", "stop " + "x" * 10**6],
-    ids=lambda text: text[:30],
-)  # fmt: skip
-def test_stop(text):
-    assert is_stop(text)
-    assert steps_of(text) == "stop"
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "",
-        "don't stop",
-        "stop at the sofa",
-        "wait by the door",
-        "proceed to the bed and stop",
-        "freezer",
-        "advance one metre, then stop",
-        "make a left turn and stop",
-    ],
-)
-def test_not_stop(text):
-    assert not is_stop(text)
-
-
-@pytest.mark.parametrize(
     ("text", "cause"), [(" \n", "empty"), ("a" * (MAX_INSTRUCTION_CHARS + 1), "limit")], ids=["empty", "long"]
 )
 def test_bad_input(text, cause):
@@ -485,7 +312,7 @@ def test_bad_input(text, cause):
         parse(text)
 
 
-def test_every_name_of_the_vocabulary_is_a_goal():
+def test_every_name_of_the_vocabulary_is_a_goal(steps_of):
     known = vocabulary()
     names = [
         name for entry in (*known.all_objects, *known.all_rooms) for name in (entry.label, *entry.synonyms)
