@@ -70,10 +70,7 @@ class Appearance:
 
     def color(self, name: str) -> Array | None:
         """[K] the probability of a colour among colours. The encoder allows for the light."""
-        colors = [color for color in vocabulary().colors if color in self._texts]
-        if name not in colors:
-            return None
-        return softmax(SHARPNESS * self._looks @ self._stored_texts(colors).T, axis=1)[:, colors.index(name)]
+        return self._colors.get(name)
 
     def _contest(self, phrase: str) -> tuple[Array, Array] | None:
         """[K] each object's logit for the phrase, and [K] its log odds against all else that it could be."""
@@ -114,6 +111,13 @@ class Appearance:
 
     def _odds(self, columns: list[int] | slice) -> Array:
         return np.exp(self._logits[:, columns] + self._classes.prior[columns]).sum(axis=1)
+
+    @cached_property
+    def _colors(self) -> dict[str, Array]:
+        if not (colors := [color for color in vocabulary().colors if color in self._texts]):
+            return {}
+        logits = SHARPNESS * (self._stored_texts(colors) @ self._looks.T)
+        return dict(zip(colors, softmax(logits, axis=0), strict=True))
 
     @cached_property
     def _all_odds(self) -> Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -84,7 +85,7 @@ class Layout:
 
     def pairs_within(self, rows: Array, others: Array, reach_m: float) -> tuple[Array, Array]:
         """Indices into `rows` and `others` of distinct things on one floor, perhaps within reach."""
-        mine, theirs = shapely.STRtree(self._squares(others, 0.0)).query(self._squares(rows, reach_m))
+        theirs, mine = shapely.STRtree(self._own_squares[rows]).query(self._squares(others, reach_m))
         keep = (rows[mine] != others[theirs]) & (self.floor[rows[mine]] == self.floor[others[theirs]])
         return mine[keep], theirs[keep]
 
@@ -101,6 +102,11 @@ class Layout:
         )
         level = self.floor[rows[mine]] == self.floor[theirs + self.object_count]
         return mine[level], theirs[level]
+
+    @cached_property
+    def _own_squares(self) -> Array:
+        """Kept, as every object is a candidate in a map from pixels, and so many new shapes stall Python."""
+        return self._squares(np.arange(len(self.things)), 0.0)
 
     def _squares(self, rows: Array, margin_m: float) -> Array:
         xy, half = self.xy[rows], self.radius[rows] + margin_m
